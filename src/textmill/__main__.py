@@ -1,0 +1,3 @@
+from textmill.cli.main import main
+
+main()

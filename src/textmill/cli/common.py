@@ -1,0 +1,29 @@
+"""What the commands share: a few options, and how results are printed."""
+
+import argparse
+import json
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+MODEL_HELP = "a model folder, a pipeline's name (its champion), NAME@latest, or hf:NAME"
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def print_table(rows: Sequence[Mapping[str, object]], as_json: bool = False) -> None:
+    if as_json:
+        print_json(rows)
+        return
+    from tabulate import tabulate
+
+    # Only real numbers are formatted: a user's text "007" stays as it is.
+    cells = [{k: f"{v:.2f}" if isinstance(v, float) else v for k, v in r.items()} for r in rows]
+    print(tabulate(cells, headers="keys", missingval="-", disable_numparse=True))

@@ -1,0 +1,47 @@
+"""The entry point. A command's module imports what it needs only when the command runs."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from textmill.errors import UserError
+from textmill.version import __version__
+
+# Each has `add_commands(commands)`, and sets `run` on the parsers that it adds.
+_MODULES = ("check", "summarize", "vectors")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="textmill",
+        description="Retrain text models, and learn whether the new one is better.",
+    )
+    parser.add_argument("--version", action="version", version=f"textmill {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in _MODULES:
+        importlib.import_module(f"textmill.cli.{name}").add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> NoReturn:
+    arguments = build_parser().parse_args(argv)
+    log = logging.getLogger("textmill")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        print(f"textmill: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(0)

@@ -1,0 +1,1 @@
+"""A project's folder, parameters and calls to DVC."""

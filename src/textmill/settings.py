@@ -1,0 +1,45 @@
+"""The base of every group of parameters, and the messages for wrong ones."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from textmill.errors import UserError, suggestion
+
+Task = Literal["translate", "summarize", "embed"]
+
+
+class Settings(BaseModel):
+    """A flat group of parameters. Each field's description is its comment in `params.yaml`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls, values: object, where: str = "") -> Self:
+        """Check a user's values. `where` is the key that holds them, such as `train`."""
+        if not isinstance(values, Mapping):
+            raise UserError(f"{where} must hold keys and values, not {values!r}.")
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            by_key = {problem["loc"][:1]: problem for problem in reversed(error.errors())}
+            lines = [cls._explain(problem, where) for problem in reversed(by_key.values())]
+            raise UserError("\n".join(lines)) from None
+
+    @classmethod
+    def _explain(cls, problem: Mapping[str, Any], where: str) -> str:
+        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if not problem["loc"]:
+            return f"{where}: {reason}." if where else f"{reason}."
+        name = str(problem["loc"][0])
+        key = f"{where}.{name}" if where else name
+        if name not in cls.model_fields:
+            return f"{key} is not a parameter. {suggestion(name, cls.model_fields)}"
+        if problem["type"] == "missing":
+            return f"{key} is missing."
+        annotation = cls.model_fields[name].annotation
+        if get_origin(annotation) is Literal:
+            hint = suggestion(str(problem["input"]), map(str, get_args(annotation)))
+            return f"{key} cannot be {problem['input']!r}. {hint}"
+        return f"{key} cannot be {problem['input']!r}: {reason[0].lower()}{reason[1:]}."

@@ -1,0 +1,1 @@
+"""The six DVC stages: read files, call the library, write files."""

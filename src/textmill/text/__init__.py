@@ -1,0 +1,1 @@
+"""Sentences, words, stop words and tokenizers."""

@@ -1,0 +1,1 @@
+"""Batches, optimizers, the training loop and checkpoints."""
