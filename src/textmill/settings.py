@@ -1,13 +1,24 @@
 """The base of every group of parameters, and the messages for wrong ones."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self, get_args, get_origin
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from textmill.errors import UserError, suggestion
 
 Task = Literal["translate", "summarize", "embed"]
+
+
+def _bare_name(name: str) -> str:
+    if PurePath(name).name != name or name in ("", ".."):
+        raise ValueError("give the name of a file in the pipeline's folder under resources/")
+    return name
+
+
+# A file that a parameter names. `--set` copies it into the project, where DVC sees it change.
+ResourceFile = Annotated[str, AfterValidator(_bare_name)]
 
 
 class Settings(BaseModel):
@@ -26,6 +37,14 @@ class Settings(BaseModel):
             by_key = {problem["loc"][:1]: problem for problem in reversed(error.errors())}
             lines = [cls._explain(problem, where) for problem in reversed(by_key.values())]
             raise UserError("\n".join(lines)) from None
+
+    @classmethod
+    def names_a_file(cls, key: str) -> bool:
+        field = cls.model_fields.get(key)
+        return field is not None and (
+            ResourceFile in get_args(field.annotation)
+            or AfterValidator(_bare_name) in field.metadata
+        )
 
     @classmethod
     def _explain(cls, problem: Mapping[str, Any], where: str) -> str:

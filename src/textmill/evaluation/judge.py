@@ -86,9 +86,9 @@ class Judge(ABC, Generic[SettingsT]):
     def reduce(self, totals: Counts) -> float:
         """The main metric, from counts summed over rows."""
 
-    @abstractmethod
     def score_outputs(self, outputs: Sequence[str], examples: Sequence[Example]) -> float:
-        """The main metric of ready outputs, for choosing decoding parameters."""
+        """The main metric of ready outputs, in a task that is judged by its texts."""
+        raise NotImplementedError
 
 
 _JUDGES = {
