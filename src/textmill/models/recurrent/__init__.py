@@ -1,0 +1,1 @@
+"""The two LSTM recipes."""

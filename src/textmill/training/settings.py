@@ -1,0 +1,61 @@
+"""The parameters of the training loop.
+
+A kind changes a default by naming the type again, which keeps the bounds and the description:
+`epochs: Epochs = 70`.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from textmill.settings import Settings
+
+Epochs = Annotated[int, Field(ge=1, le=9999, description="Most passes over the training rows")]
+MaxSteps = Annotated[int | None, Field(ge=1, description="Most updates; null for no limit")]
+Patience = Annotated[
+    int | None, Field(ge=1, description="Stop after this many epochs without a better val_loss")
+]
+BatchTokens = Annotated[
+    int | None, Field(ge=1, description="Most tokens in a batch, counted on its longer side")
+]
+BatchRows = Annotated[int | None, Field(ge=1, description="Most rows in a batch")]
+Accumulate = Annotated[int, Field(ge=1, description="Batches that make one update")]
+OptimizerName = Annotated[
+    Literal["muon", "adam", "adamw", "rmsprop"], Field(description="muon, adam, adamw or rmsprop")
+]
+LearningRate = Annotated[float, Field(gt=0, le=10, description="Learning rate at its peak")]
+WarmupSteps = Annotated[int, Field(ge=0, description="Updates over which the rate rises")]
+DecayShare = Annotated[
+    float, Field(ge=0, le=1, description="Last share of training, in which the rate falls to 0")
+]
+WeightDecay = Annotated[
+    float, Field(ge=0, le=1, description="Decay of matrices, under muon and adamw")
+]
+ClipNorm = Annotated[float | None, Field(gt=0, description="Largest norm of the gradient")]
+LabelSmoothing = Annotated[
+    float, Field(ge=0, lt=1, description="Share of each label spread over all tokens")
+]
+Seed = Annotated[int, Field(ge=0, lt=2**31, description="Seed of weights, batches and dropout")]
+
+
+class LoopSettings(Settings):
+    epochs: Epochs = 10
+    max_steps: MaxSteps = None
+    patience: Patience = None
+    batch_tokens: BatchTokens = 2000
+    batch_rows: BatchRows = None
+    accumulate: Accumulate = 1
+    optimizer: OptimizerName = "muon"
+    learning_rate: LearningRate = 6e-3
+    warmup_steps: WarmupSteps = 100
+    decay_share: DecayShare = 0.6
+    weight_decay: WeightDecay = 0.0
+    clip_norm: ClipNorm = None
+    label_smoothing: LabelSmoothing = 0.0
+    seed: Seed = 1
+
+    @model_validator(mode="after")
+    def _batches_have_a_limit(self) -> Self:
+        if self.batch_tokens is None and self.batch_rows is None:
+            raise ValueError("set batch_tokens or batch_rows")
+        return self
