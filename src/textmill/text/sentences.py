@@ -1,0 +1,131 @@
+"""Sentences, in their original wording."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+from textmill.text.clean import SENTENCE_END, one_line
+from textmill.text.stopwords import detect_language
+from textmill.text.words import is_unspaced
+
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\f\u2028\u2029]")
+_ITEM = re.compile(r"(?:[-*+•‣◦>]|#{1,6}|\d{1,2}[.)])\s|[-=*_]{3,}$")
+_HEADING = re.compile(r"#{1,6}\s|[-=*_]{3,}$")
+_FINISHED = re.compile(r"[.!?…。！？।؟][\"'”’»)\]」]*$")
+_NARROWEST_WRAP, _WIDEST_WRAP = 20, 160
+
+# sentencex never splits between an opening mark and the next closing one, however far away.
+# Each alternative takes a short, well-formed pair; the last, a mark that belongs to none.
+_PAIR_OR_STRAY = re.compile(
+    r"""["'“”„‘«»‹›()\[\]「」『』（）](?:
+        (?<=\w')(?=\w)
+      | (?<=")(?<!\w")(?=\S)[^"]{1,300}(?<=\S)"(?!\w)
+      | (?<=['‘])(?<!\w.)(?=\S)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,300}(?<=\S)['’](?!\w)
+      | (?<=“)[^“”]{1,300}” | (?<=„)[^„“”]{1,300}[“”]
+      | (?<=«)[^«»]{1,300}» | (?<=»)(?=\w)[^«»]{1,300}«
+      | (?<=\()[^()]{0,300}\) | (?<=\[)[^\[\]]{0,300}\]
+      | (?<=「)[^「」]{1,300}」 | (?<=『)[^『』]{1,300}』 | (?<=（)[^（）]{1,300}）
+      | (?P<stray>)
+    )""",
+    re.VERBOSE,
+)
+_OPENING = "„‘([「『（"
+_LIST_NUMBER = re.compile(r"[\W_]*(?:\d{1,2}\.)+\s*")
+
+# sentencex knows no Indonesian abbreviations.
+_ABBREVIATION = {
+    "id": re.compile(
+        r"\b(?:Jl|Jln|Rp|Ir|Drs|Dra|Hj|Bpk|Sdr|Yth|Kab|Kec|Kel|Prov|PT|CV|Tn|Ny|KH|Kol|hlm|tgl"
+        r"|dr|drg|a\.n|s\.d|u\.p)\.\s*$"
+    )
+}
+
+
+def split_sentences(text: str, language: str | None = None) -> list[str]:
+    """Each sentence on one line. Only white space is changed or left out.
+
+    A text that holds `SENTENCE_END` is split there and nowhere else. A line break ends a sentence,
+    unless the line was wrapped. Without a `language`, the text's own stop words choose one.
+    """
+    if SENTENCE_END in text:
+        pieces = text.split(SENTENCE_END)
+    else:
+        language = language or detect_language(text) or "en"
+        pieces = [piece for block in _blocks(text) for piece in _split_block(block, language)]
+    return [sentence for piece in pieces if (sentence := one_line(piece))]
+
+
+def is_finished(sentence: str) -> bool:
+    """Whether it ends as a sentence does, which a heading or a caption does not."""
+    return _FINISHED.search(sentence[-6:]) is not None
+
+
+def _blocks(text: str) -> list[str]:
+    """Paragraphs, headings and list items, each with its wrapped lines joined."""
+    if text.isprintable():
+        return [text]
+    lines = [line.strip() for line in _LINE_BREAK.split(text)]
+    width = _wrap_width(lines)
+    blocks = [[lines[0]]]
+    for line, following in pairwise(lines):
+        if _runs_on(line, following, width):
+            unspaced = is_unspaced(line[-1]) or is_unspaced(following[0])
+            blocks[-1] += [following] if unspaced else [" ", following]
+        elif following:
+            blocks.append([following])
+    return ["".join(block) for block in blocks]
+
+
+def _wrap_width(lines: list[str]) -> int | None:
+    """The width that the text was wrapped to, if many of its lines stop there in mid-sentence."""
+    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
+    if not breaks:
+        return None
+    # Not the very longest line, which may be an address that could not be wrapped.
+    width = sorted(len(line) for line, _ in breaks)[len(breaks) * 9 // 10]
+    cut = sum(_is_full(*pair, width) and not is_finished(pair[0]) for pair in breaks)
+    # Lines that never end in a full stop are a list, however alike their lengths.
+    prose = any(map(is_finished, lines))
+    fits = _NARROWEST_WRAP <= width <= _WIDEST_WRAP
+    return width if fits and prose and 2 * cut >= len(breaks) else None
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    next_word = 1 if is_unspaced(following[0]) else len(following.partition(" ")[0])
+    return len(line) + 1 + next_word > 0.85 * width
+
+
+def _runs_on(line: str, following: str, width: int | None) -> bool:
+    if not line or not following or _HEADING.match(line):
+        return False
+    full = width is not None and _is_full(line, following, width)
+    if _ITEM.match(following):
+        # A wrapped line can start with a dash or a number by chance.
+        listing = _ITEM.match(line) or is_finished(line) or line.endswith(":")
+        return full and not listing and not _HEADING.match(following)
+    return full or (following[0].islower() and not is_finished(line) and " " in line)
+
+
+def _split_block(block: str, language: str) -> Iterator[str]:
+    abbreviation = _ABBREVIATION.get(language)
+    start = end = 0
+    # The masked text is as long as the block, so its pieces say where to cut the block.
+    for piece in sentencex.segment(language, _PAIR_OR_STRAY.sub(_mask_stray, block)):
+        end += len(piece)
+        if len(piece) < 12 and _LIST_NUMBER.fullmatch(piece):
+            continue
+        if abbreviation is None or not abbreviation.search(piece[-8:]):
+            yield block[start:end]
+            start = end
+    yield block[start:]
+
+
+def _mask_stray(match: re.Match[str]) -> str:
+    """A letter ties an opening mark to what follows; a space leaves a closing one behind."""
+    if match["stray"] is None:
+        return match[0]
+    start = match.start()
+    after_space = start == 0 or match.string[start - 1].isspace()
+    return "A" if after_space or match[0] in _OPENING else " "
