@@ -14,33 +14,39 @@ _LINE_BREAK = re.compile(r"\r\n|[\n\r\f\u2028\u2029]")
 _ITEM = re.compile(r"(?:[-*+•‣◦>]|#{1,6}|\d{1,2}[.)])\s|[-=*_]{3,}$")
 _HEADING = re.compile(r"#{1,6}\s|[-=*_]{3,}$")
 _FINISHED = re.compile(r"[.!?…。！？।؟][\"'”’»)\]」]*$")
+# Thai and Lao end a sentence with a space, which also sets off names and clauses.
+_THAI_SENTENCE = re.compile(r"[ก-ໝ][^\n]{30,300}?[ก-ໝ] (?=[ก-ໝ]{10})")
 _NARROWEST_WRAP, _WIDEST_WRAP = 20, 160
 
-# sentencex never splits between an opening mark and the next closing one, however far away.
+# sentencex never splits between an opening mark and the next closing one, however far away, and
+# takes two dashes or two bullets for such a pair.
 # Each alternative takes a short, well-formed pair; the last, a mark that belongs to none.
 _PAIR_OR_STRAY = re.compile(
-    r"""["'“”„‘«»‹›()\[\]「」『』（）](?:
-        (?<=\w')(?=\w)
+    r"""["'“”„‘«»‹›()\[\]「」『』（）《》{}<>`—•-](?:
+        (?<=\w['-])(?=\w)
       | (?<=")(?<!\w")(?=\S)[^"]{1,300}(?<=\S)"(?!\w)
       | (?<=['‘])(?<!\w.)(?=\S)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,300}(?<=\S)['’](?!\w)
       | (?<=“)[^“”]{1,300}” | (?<=„)[^„“”]{1,300}[“”]
       | (?<=«)[^«»]{1,300}» | (?<=»)(?=\w)[^«»]{1,300}«
-      | (?<=\()[^()]{0,300}\) | (?<=\[)[^\[\]]{0,300}\]
+      | (?<=\()[^()]{3,300}\) | (?<=\[)[^\[\]]{0,300}\]
       | (?<=「)[^「」]{1,300}」 | (?<=『)[^『』]{1,300}』 | (?<=（)[^（）]{1,300}）
+      | (?<=《)[^《》]{1,300}》
       | (?P<stray>)
     )""",
     re.VERBOSE,
 )
-_OPENING = "„‘([「『（"
+_OPENING = "„‘([「『（《{<"
+# Nor does it split inside what it takes for a numbered item. Past this length, that is a mistake.
+_LONG_PIECE = 400
+_ITEM_NUMBER = re.compile(r"(?<!\S)(?:\d{1,2}|[a-z])(?=\.\s)|[^\w\s,.!?…。！？।؟\"”’']")
+_INSIDE_NAME = re.compile(r"(?:www|[A-Z/@.]\S*)\.$")  # www.Example.com, System.Text
 _LIST_NUMBER = re.compile(r"[\W_]*(?:\d{1,2}\.)+\s*")
 
 # sentencex knows no Indonesian abbreviations.
-_ABBREVIATION = {
-    "id": re.compile(
-        r"\b(?:Jl|Jln|Rp|Ir|Drs|Dra|Hj|Bpk|Sdr|Yth|Kab|Kec|Kel|Prov|PT|CV|Tn|Ny|KH|Kol|hlm|tgl"
-        r"|dr|drg|a\.n|s\.d|u\.p)\.\s*$"
-    )
-}
+_INDONESIAN_ABBREVIATION = re.compile(
+    r"\b(?:Jl|Jln|Rp|Ir|Drs|Dra|Hj|Bpk|Sdr|Yth|Kab|Kec|Kel|Prov|PT|CV|Tn|Ny|KH|Kol|hlm|tgl"
+    r"|dr|drg|a\.n|s\.d|u\.p)\.\s*$"
+)
 
 
 def split_sentences(text: str, language: str | None = None) -> list[str]:
@@ -64,6 +70,8 @@ def is_finished(sentence: str) -> bool:
 
 def _blocks(text: str) -> list[str]:
     """Paragraphs, headings and list items, each with its wrapped lines joined."""
+    if not text.isascii():
+        text = _THAI_SENTENCE.sub("\\g<0>\n\n", text)
     if text.isprintable():
         return [text]
     lines = [line.strip() for line in _LINE_BREAK.split(text)]
@@ -109,17 +117,34 @@ def _runs_on(line: str, following: str, width: int | None) -> bool:
 
 
 def _split_block(block: str, language: str) -> Iterator[str]:
-    abbreviation = _ABBREVIATION.get(language)
     start = end = 0
-    # The masked text is as long as the block, so its pieces say where to cut the block.
-    for piece in sentencex.segment(language, _PAIR_OR_STRAY.sub(_mask_stray, block)):
+    # A masked text is as long as the block, so its pieces say where to cut the block.
+    for piece in _segment(_PAIR_OR_STRAY.sub(_mask_stray, block), language):
         end += len(piece)
-        if len(piece) < 12 and _LIST_NUMBER.fullmatch(piece):
-            continue
-        if abbreviation is None or not abbreviation.search(piece[-8:]):
+        if not _is_false_end(piece, language):
             yield block[start:end]
             start = end
     yield block[start:]
+
+
+def _segment(masked: str, language: str) -> Iterator[str]:
+    for piece in sentencex.segment(language, masked):
+        if len(piece) > _LONG_PIECE:
+            yield from sentencex.segment(language, _ITEM_NUMBER.sub(_mask_item, piece))
+        else:
+            yield piece
+
+
+def _is_false_end(piece: str, language: str) -> bool:
+    return bool(
+        (len(piece) < 12 and _LIST_NUMBER.fullmatch(piece))
+        or (piece[-1:] == "." and _INSIDE_NAME.search(piece[-30:]))
+        or (language == "id" and _INDONESIAN_ABBREVIATION.search(piece[-8:]))
+    )
+
+
+def _mask_item(match: re.Match[str]) -> str:
+    return "x" * len(match[0])
 
 
 def _mask_stray(match: re.Match[str]) -> str:

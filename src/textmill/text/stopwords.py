@@ -11,6 +11,7 @@ from textmill.errors import UserError
 from textmill.text.words import words
 
 _SAMPLE = 400  # characters that tell a language
+_FEWEST_VOTES = 2  # one word may be a name: Tom is a Czech stop word
 
 
 def stop_words(language: str | None) -> frozenset[str]:
@@ -30,7 +31,7 @@ def check_language(language: str) -> str:
 
 
 def detect_language(text: str) -> str | None:
-    """The language whose stop words are most frequent in the text's start, if it holds any."""
+    """The language whose stop words are most frequent in the text's start, if it holds a few."""
     return _language_of(words(text[:_SAMPLE]))
 
 
@@ -44,8 +45,11 @@ def read_stop_words(file: Path) -> frozenset[str]:
 
 def _language_of(sample: list[str]) -> str | None:
     votes = Counter(chain.from_iterable(filter(None, map(_languages_by_word().get, sample))))
-    # Of equals the first wins, and the lists of our own come first.
-    return max(_raw_lists(), key=lambda code: votes.get(code, 0)) if votes else None
+    if max(votes.values(), default=0) < _FEWEST_VOTES:
+        return None
+    for code in _tables()["function_words"]:
+        votes[code] += (votes[code] + 1) // 2  # these lists are a fraction of the others' size
+    return max(votes, key=votes.__getitem__)
 
 
 @cache
@@ -68,8 +72,8 @@ def _languages_by_word() -> dict[str, list[str]]:
     index: dict[str, list[str]] = {}
     for code, listed in _raw_lists().items():
         for word in listed:
-            # Some lists hold every digit, which says nothing about a language.
-            if not word.isdigit():
+            # A digit says nothing about a language, and Malay's list would outvote Indonesian's.
+            if not word.isdigit() and code != "ms":
                 index.setdefault(word, []).append(code)
     return index
 
