@@ -15,6 +15,7 @@ class Batch(NamedTuple):
     target: Tensor  # [rows, target positions]: what the decoder reads, from its start marker on
     target_lengths: Tensor  # [rows]
     labels: Tensor  # [tokens]: the id that follows each real position of `target`, row after row
+    seed: Tensor  # [2]: for stateless dropout; no two batches of a run have the same
 
 
 class Network(Protocol):

@@ -1,0 +1,186 @@
+"""The one training loop."""
+
+import logging
+import math
+import time
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
+
+from textmill.errors import UserError
+from textmill.training.batches import count_batches, make_batch, plan_epoch
+from textmill.training.checkpoints import Arrays, Checkpoint, Checkpoints
+from textmill.training.history import Epoch, OnEpoch
+from textmill.training.network import Network
+from textmill.training.optimizers import learning_rate
+from textmill.training.pairs import Pairs
+from textmill.training.progress import Progress
+from textmill.training.settings import LoopSettings
+from textmill.training.step import Stepper
+from textmill.training.weights import assign_variables, read_variables
+
+SECONDS_BETWEEN_SAVES = 30.0  # within an epoch
+_SAVING_SHARE = 0.03  # of the time, once the first two seconds of saving are spent
+_BEST = "best/"
+
+log = logging.getLogger(__name__)
+
+
+class Fitted(NamedTuple):
+    weights: Arrays  # of the epoch with the least `val_loss`
+    history: list[Epoch]
+
+
+def fit(
+    network: Network,
+    train: Pairs,
+    valid: Pairs,
+    settings: LoopSettings,
+    checkpoints: Checkpoints,
+    on_epoch: OnEpoch,
+    pretrained: bool = False,
+) -> Fitted:
+    """Train, or go on from the latest checkpoint. `pretrained` weights compete as epoch 0."""
+    for name, pairs in {"training": train, "validation": valid}.items():
+        if not len(pairs):
+            raise UserError(f"There are no {name} rows. Add data, or change the held-out shares.")
+    return _Run(network, train, valid, settings, checkpoints, on_epoch).fit(pretrained)
+
+
+class _DivergedError(Exception):
+    pass
+
+
+@dataclass
+class _Position:
+    """With the variables, all that the rest of a run depends on."""
+
+    step: int = 0  # updates done
+    loss: float = 0.0  # summed over this epoch so far
+    tokens: int = 0
+    history: list[Epoch] = field(default_factory=list)
+
+    @property
+    def best(self) -> Epoch:
+        return min(self.history, key=lambda epoch: epoch.val_loss)
+
+
+class _Run:
+    def __init__(
+        self,
+        network: Network,
+        train: Pairs,
+        valid: Pairs,
+        settings: LoopSettings,
+        checkpoints: Checkpoints,
+        on_epoch: OnEpoch,
+    ) -> None:
+        self._network, self._train, self._valid = network, train, valid
+        self._settings, self._checkpoints, self._on_epoch = settings, checkpoints, on_epoch
+        self._stepper = Stepper(network, settings)
+        self._steps_an_epoch = math.ceil(count_batches(train, settings) / settings.accumulate)
+        all_steps = settings.epochs * self._steps_an_epoch
+        self._steps = min(all_steps, settings.max_steps or all_steps)
+        self._at = _Position()
+        self._best_weights: Arrays = {}
+        self._started = self._saved_at = time.monotonic()
+        self._seconds_saving = 0.0
+
+    def fit(self, pretrained: bool) -> Fitted:
+        self._resume()
+        epochs = math.ceil(self._steps / self._steps_an_epoch)
+        try:
+            with Progress(self._steps, epochs, self._at.step, self._next_epoch) as progress:
+                if pretrained and not self._at.history:
+                    self._end_epoch(0, self._mean_loss(self._train, most_batches=4), progress)
+                while self._at.step < self._steps and not self._out_of_patience():
+                    self._train_epoch(self._next_epoch, progress)
+        except _DivergedError:
+            self._report_divergence()
+        best = self._at.best
+        if best.epoch == 0:
+            log.warning("Training never lowered val_loss, so the starting weights are kept.")
+        log.info("The best val_loss is %.3f, at epoch %d.", best.val_loss, best.epoch)
+        return Fitted(self._best_weights, self._at.history)
+
+    @property
+    def _next_epoch(self) -> int:
+        return self._at.history[-1].epoch + 1 if self._at.history else 1
+
+    def _out_of_patience(self) -> bool:
+        patience, at = self._settings.patience, self._at
+        return bool(patience and at.history and at.history[-1].epoch - at.best.epoch >= patience)
+
+    def _train_epoch(self, epoch: int, progress: Progress) -> None:
+        settings, at = self._settings, self._at
+        plan = plan_epoch(self._train, settings, epoch)
+        while at.step < min(self._steps, epoch * self._steps_an_epoch):
+            first = at.step % self._steps_an_epoch * settings.accumulate
+            batches = [
+                make_batch(self._train, rows, (settings.seed, at.step * settings.accumulate + n))
+                for n, rows in enumerate(plan[first : first + settings.accumulate])
+            ]
+            at.step += 1
+            rate = learning_rate(settings, at.step, self._steps)
+            at.loss += self._stepper.update(batches, rate, at.step)
+            at.tokens += sum(len(batch.labels) for batch in batches)
+            if not math.isfinite(at.loss):
+                raise _DivergedError
+            if time.monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES:
+                self._save()
+            progress.advance(1, at.loss / at.tokens)
+        self._end_epoch(epoch, at.loss / at.tokens, progress)
+
+    def _end_epoch(self, number: int, loss: float, progress: Progress) -> None:
+        at, epoch = self._at, Epoch(number, loss, self._mean_loss(self._valid))
+        if not math.isfinite(epoch.val_loss):
+            raise _DivergedError
+        at.history.append(epoch)
+        at.loss, at.tokens = 0.0, 0
+        if at.best is epoch:
+            self._best_weights = read_variables(self._network.named_weights())
+            if number:
+                self._checkpoints.save_improved(epoch, self._best_weights)
+        self._save()
+        progress.end_epoch(epoch)
+        self._on_epoch(epoch)
+
+    def _mean_loss(self, pairs: Pairs, most_batches: int | None = None) -> float:
+        loss, tokens = 0.0, 0
+        for rows in plan_epoch(pairs, self._settings, epoch=0)[:most_batches]:
+            batch = make_batch(pairs, rows)
+            loss += self._stepper.loss(batch)
+            tokens += len(batch.labels)
+        return loss / tokens
+
+    def _report_divergence(self) -> None:
+        problem = (
+            f"The loss stopped being a number in epoch {self._next_epoch}. Lower "
+            f"train.learning_rate from {self._settings.learning_rate:g}, or set train.clip_norm."
+        )
+        if self._next_epoch == 1:
+            raise UserError(problem) from None
+        log.warning("%s The best weights so far are kept.", problem)
+
+    def _save(self) -> None:
+        start = time.monotonic()
+        if not self._at.step or self._seconds_saving > 2 + _SAVING_SHARE * (start - self._started):
+            return
+        # The best weights go along: their own file may be gone by the time this one is resumed.
+        best = {_BEST + name: array for name, array in self._best_weights.items()}
+        arrays = read_variables(self._stepper.state) | best
+        self._checkpoints.save_latest(Checkpoint(arrays, asdict(self._at)))
+        self._saved_at = time.monotonic()
+        self._seconds_saving += self._saved_at - start
+
+    def _resume(self) -> None:
+        if not (checkpoint := self._checkpoints.latest()):
+            return
+        assign_variables(self._stepper.state, checkpoint.arrays)
+        self._best_weights = {
+            name.removeprefix(_BEST): array
+            for name, array in checkpoint.arrays.items()
+            if name.startswith(_BEST)
+        }
+        history = [Epoch(**epoch) for epoch in checkpoint.facts["history"]]
+        self._at = _Position(**{**checkpoint.facts, "history": history})
+        log.info("Resuming after update %d of %d.", self._at.step, self._steps)
