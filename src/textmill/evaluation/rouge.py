@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 from textmill.evaluation.metric import MeanMetric, References
-from textmill.text.overlap import f_score, ngram_counts, ngram_f_score, rouge_words
+from textmill.text.overlap import f_score, ngram_counts, rouge_words, shared_ngrams
 from textmill.text.sentences import split_sentences
 
 Tokens = Sequence[str]
@@ -26,10 +26,9 @@ class RougeN(_Rouge):
         self.order = order
 
     def compare(self, output: str, reference: str) -> float:
-        return ngram_f_score(
-            ngram_counts(rouge_words(output, self.stem), self.order),
-            ngram_counts(rouge_words(reference, self.stem), self.order),
-        )
+        ours = ngram_counts(rouge_words(output, self.stem), self.order)
+        theirs = ngram_counts(rouge_words(reference, self.stem), self.order)
+        return f_score(shared_ngrams(ours, theirs), ours.total(), theirs.total())
 
 
 class RougeL(_Rouge):

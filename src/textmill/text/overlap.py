@@ -17,9 +17,8 @@ def ngram_counts(tokens: Sequence[str], order: int) -> Counter[tuple[str, ...]]:
     return Counter(zip(*(tokens[start:] for start in range(order)), strict=False))
 
 
-def ngram_f_score(output: Counter[tuple[str, ...]], reference: Counter[tuple[str, ...]]) -> float:
-    shared = sum(min(output[gram], reference[gram]) for gram in output.keys() & reference.keys())
-    return f_score(shared, output.total(), reference.total())
+def shared_ngrams(output: Counter[tuple[str, ...]], reference: Counter[tuple[str, ...]]) -> int:
+    return sum(min(output[gram], reference[gram]) for gram in output.keys() & reference.keys())
 
 
 def f_score(shared: int, output_length: int, reference_length: int) -> float:

@@ -16,14 +16,14 @@ _MOST_ROWS = 1000
 _TIMES_THE_REFERENCE = (1, 1.25, 1.5, 1.75, 2, 2.5, 3)
 
 
-def sample(splits: Splits, split: Split, size: int) -> list[Example]:
-    """Keys are hashes, so the lowest make a fair sample, and much the same one as data grows."""
-    return sorted(splits.examples(split), key=lambda example: example.key)[:size]
+def by_key(splits: Splits, split: Split) -> list[Example]:
+    """Keys are hashes, so the first rows make a fair sample, and much the same as data grows."""
+    return sorted(splits.examples(split), key=lambda example: example.key)
 
 
 def best_length(extractor: Extractor, splits: Splits, score: Score) -> Length:
-    """Of some limits in sentences and in words near the references' own, the one that scores best."""
-    examples = sample(splits, "valid", _MOST_ROWS) or sample(splits, "train", _MOST_ROWS)
+    """The best of some limits, in sentences and in words, near the references' own length."""
+    examples = (by_key(splits, "valid") or by_key(splits, "train"))[:_MOST_ROWS]
     rankings = [extractor.rank(example.source) for example in examples]
     wanted = median([len(words(text)) for row in examples for text in row.references] or [1])
     typical = median([len(found) for row in rankings for found in row.document.words] or [1])

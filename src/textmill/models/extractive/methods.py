@@ -10,7 +10,7 @@ Method = Callable[[Document], Floats]
 
 _TOO_LONG = 35  # words
 _DAMPING = 0.7
-_STEPS = 8
+_STEPS = 6
 
 
 def lead(document: Document) -> Floats:
@@ -42,7 +42,7 @@ def textrank(document: Document) -> Floats:
         given = vectors * ranks[sentence]
         return document.sum_by_sentence(vectors * (document.sum_by_word(given) - given))
 
-    restart = 1 / np.arange(1.0, len(document) + 1)
+    restart = np.arange(1.0, len(document) + 1) ** -0.5
     shares = _DAMPING / np.maximum(spread(np.ones(len(document))), 1e-9)
     ranks = restart
     for _ in range(_STEPS):

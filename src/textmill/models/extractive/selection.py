@@ -21,6 +21,12 @@ class Length(NamedTuple):
     words: int | None = None
 
 
+def length_or_usual(method: str, sentences: int | None, words: int | None) -> Length:
+    if sentences or words:
+        return Length(sentences, words)
+    return Length(sentences=5 if method == "frequency" else 3)
+
+
 @dataclass(frozen=True)
 class Ranking:
     document: Document
