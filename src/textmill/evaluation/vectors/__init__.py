@@ -1,0 +1,1 @@
+"""How word vectors are scored and shown."""
