@@ -12,7 +12,7 @@ Column = Annotated[int, Field(ge=1, strict=True)] | Annotated[str, Field(min_len
 
 
 class DataSettings(Settings):
-    folder: str = Field("data/main", min_length=1, description="Every file in it is data")
+    folder: str = Field("main", min_length=1, description="Under data/; each file in it is data")
     source: Column | None = Field(None, description="A column's name, or its number from 1")
     target: Column | None = Field(None, description="Likewise; word vectors need none")
     parallel: bool = Field(

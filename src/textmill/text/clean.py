@@ -71,7 +71,7 @@ def one_line(text: str) -> str:
 
 def plain(text: str) -> str:
     """The text without case or punctuation, on one line. Letters keep their marks."""
-    # Deleting bytes is many times faster than any pattern, and leaves most texts with no more to do.
+    # Deleting bytes is many times faster than any pattern, and is all that most texts need.
     text = text.casefold().encode(errors="ignore").translate(None, _ASCII_PUNCTUATION).decode()
     if not text.isascii():
         text = unicodedata.normalize("NFC", _NOT_LETTERS.sub(_marks_of_a_letter, text))
