@@ -11,7 +11,7 @@ from textmill.text.stopwords import detect_language
 from textmill.text.words import is_unspaced
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\f\u2028\u2029]")
-_ITEM = re.compile(r"(?:[-*+•‣◦>]|#{1,6}|\d{1,2}[.)])\s|[-=*_]{3,}$")
+_ITEM = re.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)])\s")
 _HEADING = re.compile(r"#{1,6}\s|[-=*_]{3,}$")
 _FINISHED = re.compile(r"[.!?…。！？।؟][\"'”’»)\]」]*$")
 # Thai and Lao end a sentence with a space, which also sets off names and clauses.
@@ -42,6 +42,17 @@ _ITEM_NUMBER = re.compile(r"(?<!\S)(?:\d{1,2}|[a-z])(?=\.\s)|[^\w\s,.!?…。！
 _INSIDE_NAME = re.compile(r"(?:www|[A-Z/@.]\S*)\.$")  # www.Example.com, System.Text
 _LIST_NUMBER = re.compile(r"[\W_]*(?:\d{1,2}\.)+\s*")
 
+# It takes some everyday English and German words for abbreviations, and cuts "9 p.m. Monday".
+_MISREAD_STOP = re.compile(
+    r"""\.(?=\s+["“„]?[A-ZÄÖÜ])(?:
+        (?P<ends>
+            (?<=\b(?:me|no|OK)\.) | (?<=\b(?:ill|art|Art|May|may|mag)\.)
+          | (?<=\b(?:mich|miss|Bart)\.) | (?<=\w['’][st]\.)
+        )
+      | (?<=\b[ap]\.m\.)(?=\s+(?:[A-Z]{2,4}|(?!Today)[A-Z]\w+day)\b)
+    )""",
+    re.VERBOSE,
+)
 # sentencex knows no Indonesian abbreviations.
 _INDONESIAN_ABBREVIATION = re.compile(
     r"\b(?:Jl|Jln|Rp|Ir|Drs|Dra|Hj|Bpk|Sdr|Yth|Kab|Kec|Kel|Prov|PT|CV|Tn|Ny|KH|Kol|hlm|tgl"
@@ -66,6 +77,10 @@ def split_sentences(text: str, language: str | None = None) -> list[str]:
 def is_finished(sentence: str) -> bool:
     """Whether it ends as a sentence does, which a heading or a caption does not."""
     return _FINISHED.search(sentence[-6:]) is not None
+
+
+def is_list_item(line: str) -> bool:
+    return _ITEM.match(line) is not None
 
 
 def _blocks(text: str) -> list[str]:
@@ -97,7 +112,7 @@ def _wrap_width(lines: list[str]) -> int | None:
     # Lines that never end in a full stop are a list, however alike their lengths.
     prose = any(map(is_finished, lines))
     fits = _NARROWEST_WRAP <= width <= _WIDEST_WRAP
-    return width if fits and prose and 2 * cut >= len(breaks) else None
+    return width if fits and prose and 3 * cut >= len(breaks) else None
 
 
 def _is_full(line: str, following: str, width: int) -> bool:
@@ -106,20 +121,21 @@ def _is_full(line: str, following: str, width: int) -> bool:
 
 
 def _runs_on(line: str, following: str, width: int | None) -> bool:
-    if not line or not following or _HEADING.match(line):
+    if not line or not following or _HEADING.match(line) or _HEADING.match(following):
         return False
     full = width is not None and _is_full(line, following, width)
-    if _ITEM.match(following):
+    if is_list_item(following):
         # A wrapped line can start with a dash or a number by chance.
-        listing = _ITEM.match(line) or is_finished(line) or line.endswith(":")
-        return full and not listing and not _HEADING.match(following)
+        listing = is_list_item(line) or is_finished(line) or line.endswith(":")
+        return full and not listing
     return full or (following[0].islower() and not is_finished(line) and " " in line)
 
 
 def _split_block(block: str, language: str) -> Iterator[str]:
     start = end = 0
     # A masked text is as long as the block, so its pieces say where to cut the block.
-    for piece in _segment(_PAIR_OR_STRAY.sub(_mask_stray, block), language):
+    masked = _PAIR_OR_STRAY.sub(_mask_stray, _MISREAD_STOP.sub(_mask_stop, block))
+    for piece in _segment(masked, language):
         end += len(piece)
         if not _is_false_end(piece, language):
             yield block[start:end]
@@ -141,6 +157,10 @@ def _is_false_end(piece: str, language: str) -> bool:
         or (piece[-1:] == "." and _INSIDE_NAME.search(piece[-30:]))
         or (language == "id" and _INDONESIAN_ABBREVIATION.search(piece[-8:]))
     )
+
+
+def _mask_stop(match: re.Match[str]) -> str:
+    return "," if match["ends"] is None else "!"
 
 
 def _mask_item(match: re.Match[str]) -> str:

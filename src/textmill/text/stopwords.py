@@ -43,6 +43,10 @@ def read_stop_words(file: Path) -> frozenset[str]:
     return frozenset(listed) - _matching(listed, "negations", _language_of(listed), "en")
 
 
+def is_negation(word: str, language: str | None) -> bool:
+    return bool(_matching([word], "negations", language, "en"))
+
+
 def _language_of(sample: list[str]) -> str | None:
     votes = Counter(chain.from_iterable(filter(None, map(_languages_by_word().get, sample))))
     if max(votes.values(), default=0) < _FEWEST_VOTES:

@@ -9,7 +9,7 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from textmill.text.sentences import is_finished, split_sentences
+from textmill.text.sentences import is_finished, is_list_item, split_sentences
 from textmill.text.words import words
 
 Floats = NDArray[np.float64]
@@ -27,15 +27,21 @@ class Terms:
     times: Integers
 
 
+def _is_heading(sentence: str, found: list[str]) -> bool:
+    short = len(found) <= _LONGEST_HEADING and not is_list_item(sentence)
+    return sentence.startswith(("# ", "##")) or (short and not is_finished(sentence))
+
+
 class Document:
     def __init__(self, text: str, language: str | None, stop_words: frozenset[str]) -> None:
+        self.language = language
         self.stop_words = stop_words
         rows = [(sentence, words(sentence)) for sentence in split_sentences(text, language)]
         worded = [row for row in rows if row[1]]
-        prose = [row for row in worded if len(row[1]) > _LONGEST_HEADING or is_finished(row[0])]
+        prose = [row for row in worded if not _is_heading(*row)] if "\n" in text else worded
         # Headings and captions are left out, unless they are most of what there is to say.
         prose_words, all_words = (sum(len(row[1]) for row in part) for part in (prose, worded))
-        kept = prose if 3 * prose_words > 2 * all_words and "\n" in text else worded
+        kept = prose if 3 * prose_words > 2 * all_words else worded
         self.sentences = [sentence for sentence, _ in kept]
         self.words = [found for _, found in kept]
 

@@ -50,12 +50,17 @@ class _Choices:
     def loss(self, weights: Floats) -> tuple[float, Floats]:
         """Cross-entropy and its gradient."""
         log_chances = _log_softmax(self.table @ weights, self.sizes)
-        return -self.target @ log_chances, self.table.T @ (np.exp(log_chances) - self.target)
+        gradient = self.table.T @ (np.exp(log_chances) - self.target)
+        return -float(self.target @ log_chances), gradient
 
 
-# The products are too small to share out, and one thread always adds in the same order.
-@threadpool_limits.wrap(limits=1)
 def fit_ranker(reader: Extractor, splits: Splits, settings: RankerSettings) -> Trained:
+    # The products are too small to share out, and one thread always adds in the same order.
+    with threadpool_limits(limits=1):
+        return _fit(reader, splits, settings)
+
+
+def _fit(reader: Extractor, splits: Splits, settings: RankerSettings) -> Trained:
     train = list(_rows(reader, by_key(splits, "train"), settings.max_words))
     if not any(len(row.features.document) > 1 for row in train):
         raise UserError(
@@ -148,13 +153,13 @@ def _gains(row: _Row, cost: float) -> Floats:
     sentences = [ngram_counts(rouge_words(text), 1) for text in row.features.document.sentences]
     shared = np.array([[shared_ngrams(own, other) for other in references] for own in sentences])
     gains: Floats = shared.mean(axis=1) / (row.features.document.lengths + cost)
-    return gains - gains.mean()
+    return gains - float(gains.mean())
 
 
 def _fits(choices: _Choices, penalties: tuple[float, ...]) -> Iterator[tuple[float, Floats]]:
     def objective(weights: Floats, penalty: float) -> tuple[float, Floats]:
         loss, gradient = choices.loss(weights)
-        return loss + penalty / 2 * weights @ weights, gradient + penalty * weights
+        return loss + penalty / 2 * float(weights @ weights), gradient + penalty * weights
 
     weights = np.zeros(choices.table.shape[1])
     options = {"maxiter": _STEPS, "ftol": 1e-7}

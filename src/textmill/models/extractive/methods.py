@@ -1,5 +1,6 @@
 """The methods that need no training. Each gives a score for every sentence."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -29,7 +30,7 @@ def tfidf(document: Document) -> Floats:
     """The cosine of each sentence with the whole document."""
     vectors = _unit_vectors(document)
     centre = document.sum_by_word(vectors)
-    return document.sum_by_sentence(vectors * centre) / np.sqrt(max(vectors @ centre, 1))
+    return document.sum_by_sentence(vectors * centre) / math.sqrt(max(float(vectors @ centre), 1))
 
 
 def textrank(document: Document) -> Floats:

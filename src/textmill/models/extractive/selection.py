@@ -43,7 +43,7 @@ class Ranking:
         for place in self.order:
             words = self.document.words[place]
             content = set(words) - self.document.stop_words or set(words)
-            if any(len(content & earlier) >= _REPEATED * len(content) for earlier in said):
+            if any(self._repeats(content, earlier) for earlier in said):
                 continue
             if len(words) <= room:
                 yield place
@@ -53,6 +53,15 @@ class Ranking:
                 return  # what room is left would only take scraps
             if len(said) == length.sentences:
                 return
+
+    def _repeats(self, content: set[str], earlier: set[str]) -> bool:
+        """A sentence that denies an earlier one, or gives another figure, says something new."""
+        language = self.document.language
+        return (
+            len(content & earlier) >= _REPEATED * len(content)
+            and not any(map(str.isdigit, content - earlier))
+            and not any(stopwords.is_negation(word, language) for word in content ^ earlier)
+        )
 
 
 @dataclass(frozen=True)
