@@ -3,6 +3,8 @@
 A table is (2 * words, width): each word's input vector, then each word's output vector.
 """
 
+# mypy: allow-untyped-decorators
+
 import math
 from pathlib import Path
 from typing import Any

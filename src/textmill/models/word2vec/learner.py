@@ -49,7 +49,8 @@ class Learner:
         self._copies[:] = self._table
         order = self._random(epoch).permutation(len(corpus))
         each = -(-len(order) // settings.threads)  # pieces for a thread
-        rounds = min(max(each * PIECE // (_ROUND * self._words), _FEWEST_ROUNDS), each)
+        in_a_round = max(_ROUND * self._words // PIECE, _BLOCK)
+        rounds = min(max(each // in_a_round, _FEWEST_ROUNDS), each)
         for turn, pieces in enumerate(np.array_split(order, rounds)):
             left = 1 - (epoch - 1 + np.array([turn, turn + 1]) / rounds) / settings.epochs
             rates = settings.learning_rate * left  # at the round's start and end

@@ -4,6 +4,8 @@ A loop over an array cannot do that, as its length is unknown when it is compile
 is part of the type. LLVM maps each block of 16 floats to whatever registers the processor has.
 """
 
+# mypy: allow-untyped-decorators, allow-subclassing-any
+
 from typing import Any
 
 import numpy as np
@@ -32,7 +34,7 @@ def new_table(*shape: int) -> Table:
 
 
 def layout_of(table: Table) -> Layout:
-    return (0,) * (table.shape[-1] // _LANES)
+    return (0,) * int(table.shape[-1] // _LANES)
 
 
 class _Row(types.Type):
