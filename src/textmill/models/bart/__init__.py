@@ -1,0 +1,1 @@
+"""BART: the same Transformer, starting from a Hugging Face checkpoint."""

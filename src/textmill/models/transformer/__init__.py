@@ -1,0 +1,1 @@
+"""The Transformer: trained in Keras, decoded by CTranslate2."""

@@ -1,0 +1,97 @@
+"""The kind `transformer`: a small network trained from nothing, on subwords."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textmill.models.kind import Kind, Predictor, TokenizeJob, Trained, TrainJob
+from textmill.models.transformer.settings import (
+    TransformerDecode,
+    TransformerTokenize,
+    TransformerTrain,
+)
+from textmill.models.transformer.sizing import suggested_settings
+from textmill.text.tokenizer import END, PAD, START, UNKNOWN
+
+if TYPE_CHECKING:
+    from textmill.data.profile import Profile
+    from textmill.models.folder import ModelFolder
+    from textmill.models.seq2seq.codec import Codec
+    from textmill.settings import Task
+
+_SUBWORDS = "subwords.model"
+
+
+class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDecode]):
+    tokenize_settings = TransformerTokenize
+    train_settings = TransformerTrain
+    decode_settings = TransformerDecode
+
+    def suggest(self, task: Task, profile: Profile) -> dict[str, Any]:
+        return suggested_settings(task, profile)
+
+    def tokenize(self, job: TokenizeJob[TransformerTokenize]) -> dict[str, float]:
+        from textmill.models.seq2seq.encoding import encode_splits, sample_texts
+        from textmill.text.subwords import train_subwords
+
+        train_subwords(sample_texts(job.splits), job.settings.vocabulary, job.tokenizer / _SUBWORDS)
+        return encode_splits(job, _codec(job.tokenizer, job.settings))
+
+    def train(self, job: TrainJob[TransformerTokenize, TransformerTrain]) -> Trained:
+        from textmill.models.seq2seq.train import train_network
+        from textmill.models.transformer.architecture import Architecture
+        from textmill.models.transformer.network import Transformer
+
+        settings, codec = job.settings, _codec(job.tokenizer, job.tokenize)
+        architecture = Architecture(
+            vocabulary=codec.target.tokenizer.size,
+            width=settings.width,
+            heads=settings.heads,
+            feed_forward=settings.feed_forward,
+            encoder_layers=settings.encoder_layers,
+            decoder_layers=settings.decoder_layers,
+            positions=max(codec.source.limit, codec.target.limit),
+            embedding_scale=settings.width**0.5,
+            start_id=START,
+            end_id=END,
+            unknown_id=UNKNOWN,
+        )
+
+        def build() -> Transformer:
+            weights = architecture.initial_weights(settings.seed)
+            return Transformer(architecture, weights, settings.dropout, settings.precision)
+
+        return train_network(job, build, architecture.as_json())
+
+    def load(self, folder: ModelFolder, settings: TransformerDecode) -> Predictor:
+        from textmill.models.seq2seq.predictor import Generated, TextPredictor
+        from textmill.models.transformer.search import Request, Search, SearchOptions
+
+        codec = _codec(folder.tokenizer, TransformerTokenize.parse(folder.manifest.tokenize))
+        options = SearchOptions(
+            settings.beam,
+            settings.length_penalty,
+            settings.no_repeat_ngram,
+            never=(PAD, UNKNOWN, START),
+        )
+        search = Search(folder, settings.precision, options)
+        longest = settings.max_tokens or codec.target.room
+
+        def generate(sources: list[list[int]]) -> list[Generated]:
+            return search([Request(source, 1, longest) for source in sources])
+
+        return TextPredictor(folder.manifest, codec, generate)
+
+
+def _codec(tokenizer: Path, settings: TransformerTokenize) -> Codec:
+    from textmill.models.seq2seq.codec import Codec, Side
+    from textmill.text.subwords import Subwords
+
+    subwords = Subwords(tokenizer / _SUBWORDS)
+    return Codec(
+        Side(subwords, settings.source_tokens), Side(subwords, settings.target_tokens, (START,))
+    )
+
+
+TRANSFORMER = TransformerKind()

@@ -1,0 +1,110 @@
+"""Beam search by CTranslate2, on a form of the model that is derived once and cached."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import ctranslate2
+
+from textmill.environment import cache_folder
+from textmill.files import written_aside
+from textmill.models.folder import ModelFolder
+from textmill.models.seq2seq.predictor import Generated
+from textmill.models.transformer.architecture import Architecture
+
+_EXPORT_VERSION = 1  # raise it when `export` changes what it writes
+_BATCH_TOKENS = 2048
+
+
+class Request(NamedTuple):
+    """The lengths count the output's tokens, without its prefix or its end marker."""
+
+    source: list[int]
+    shortest: int
+    longest: int
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    beam: int
+    length_penalty: float
+    no_repeat_ngram: int
+    prefix: tuple[int, ...] = ()  # forced after the decoder's start marker
+    never: tuple[int, ...] = ()
+
+
+class Search:
+    def __init__(self, folder: ModelFolder, precision: str, options: SearchOptions) -> None:
+        self._translator = open_translator(folder, precision)
+        self._positions = Architecture.read(folder.manifest.architecture).positions
+        self._options = options
+
+    def __call__(self, requests: Sequence[Request]) -> list[Generated]:
+        # Only sources of one length share a batch. Padding changes the last bits of attention's
+        # sums, and rounding to int8 would turn that into outputs that depend on their neighbours.
+        room = self._positions - len(self._options.prefix) - 1
+        groups = defaultdict(list)
+        for index, (source, shortest, longest) in enumerate(requests):
+            groups[len(source), min(shortest, room), min(longest, room)].append(index)
+        pending = {}
+        for (_, shortest, longest), indices in sorted(groups.items(), reverse=True):
+            results = self._start([requests[i].source for i in indices], shortest, longest)
+            pending |= {i: (result, longest) for i, result in zip(indices, results, strict=True)}
+        return [self._finish(*pending[index]) for index in range(len(requests))]
+
+    def _finish(self, pending: Any, longest: int) -> Generated:
+        tokens = pending.result().hypotheses[0][len(self._options.prefix) :]
+        return Generated(list(map(int, tokens[:longest])), finished=len(tokens) <= longest)
+
+    def _start(self, sources: list[list[int]], shortest: int, longest: int) -> list[Any]:
+        options = self._options
+        prefix = _as_tokens(options.prefix)
+        pending: list[Any] = self._translator.translate_batch(
+            list(map(_as_tokens, sources)),
+            [prefix] * len(sources) if prefix else None,
+            asynchronous=True,
+            max_batch_size=_BATCH_TOKENS,
+            batch_type="tokens",
+            beam_size=options.beam,
+            length_penalty=options.length_penalty,
+            no_repeat_ngram_size=options.no_repeat_ngram,
+            suppress_sequences=[[token] for token in _as_tokens(options.never)],
+            max_input_length=0,
+            min_decoding_length=len(prefix) + shortest,
+            max_decoding_length=len(prefix) + longest + 1,  # the last step is the end marker's
+        )
+        return pending
+
+
+def open_translator(folder: ModelFolder, precision: str) -> ctranslate2.Translator:
+    architecture = Architecture.read(folder.manifest.architecture)
+    path = cache_folder() / "ctranslate2" / f"{folder.digest}-{precision}-{_EXPORT_VERSION}"
+    cores = _usable_cores()
+    # A narrow network's products are too small to share out, so each core takes its own batch.
+    workers, threads = (cores, 1) if architecture.width < 512 else (1, cores)
+
+    def load() -> ctranslate2.Translator:
+        return ctranslate2.Translator(
+            str(path), "auto", compute_type=precision, inter_threads=workers, intra_threads=threads
+        )
+
+    try:
+        return load()
+    except (RuntimeError, ValueError):  # not made yet, or partly deleted
+        from textmill.models.transformer.export import export
+
+        shutil.rmtree(path, ignore_errors=True)
+        with written_aside(path) as draft:
+            export(architecture, folder.weights(), precision, draft)
+        return load()
+
+
+def _as_tokens(ids: Sequence[int]) -> list[str]:
+    return list(map(str, ids))
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
