@@ -48,6 +48,8 @@ def train_subwords(texts: Iterable[str], size: int, file: Path) -> None:
 
 
 class Subwords:
+    """Any text comes back but for U+FFFD, and U+2581, which is SentencePiece's own space."""
+
     def __init__(self, file: Path) -> None:
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=file.read_bytes())
 

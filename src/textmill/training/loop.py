@@ -92,7 +92,7 @@ class _Run:
             with Progress(self._steps, epochs, self._at.step, self._next_epoch) as progress:
                 if pretrained and not self._at.history:
                     self._end_epoch(0, self._mean_loss(self._train, most_batches=4), progress)
-                while self._at.step < self._steps and not self._out_of_patience():
+                while self._next_epoch <= epochs and not self._out_of_patience():
                     self._train_epoch(self._next_epoch, progress)
         except _DivergedError:
             self._report_divergence()

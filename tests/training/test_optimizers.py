@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from textmill.training.backend import keras, tf
+from textmill.training.optimizers import Optimizer, learning_rate
+from textmill.training.settings import LoopSettings
+
+
+def after_three_updates(shapes, apply):
+    random = np.random.default_rng(0)
+    weights = [keras.Variable(random.normal(size=shape), dtype="float32") for shape in shapes]
+    for step in (1.0, 2.0, 3.0):
+        gradients = [tf.constant(random.normal(size=shape), tf.float32) for shape in shapes]
+        apply(weights, gradients, step)
+    return np.concatenate([weight.numpy().ravel() for weight in weights])
+
+
+def ours(**values):
+    made = []
+
+    def apply(weights, gradients, step):
+        named = {str(number): weight.value for number, weight in enumerate(weights)}
+        made[:] = made or [Optimizer(named, lambda name: True, LoopSettings(**values))]
+        made[0].apply(dict(zip(named, gradients, strict=True)), tf.constant(0.1), tf.constant(step))
+
+    return apply
+
+
+@pytest.mark.parametrize(
+    ("values", "peer"),
+    [
+        ({"optimizer": "adam", "weight_decay": 0.5}, lambda: keras.optimizers.Adam(0.1)),
+        (
+            {"optimizer": "adamw", "weight_decay": 0.5},
+            lambda: keras.optimizers.AdamW(0.1, weight_decay=0.5),
+        ),
+        ({"optimizer": "rmsprop"}, lambda: keras.optimizers.RMSprop(0.1)),
+        (
+            {"optimizer": "rmsprop", "clip_norm": 0.001},
+            lambda: keras.optimizers.RMSprop(0.1, global_clipnorm=0.001),
+        ),
+        (
+            {"optimizer": "muon", "weight_decay": 0.5},
+            lambda: keras.optimizers.Muon(0.1, weight_decay=0.5, ns_steps=5),
+        ),
+    ],
+)
+def test_updates_equal_those_of_keras(values, peer):
+    shapes, theirs = [(4, 6), (6, 4), (5, 5), (4, 6)], peer()
+    expected = after_three_updates(shapes, lambda w, g, step: theirs.apply(g, w))
+    np.testing.assert_allclose(after_three_updates(shapes, ours(**values)), expected, atol=2e-4)
+
+
+def test_vectors_do_not_decay():
+    decayed = after_three_updates([(4,)], ours(optimizer="adamw", weight_decay=0.5))
+    np.testing.assert_array_equal(decayed, after_three_updates([(4,)], ours(optimizer="adam")))
+
+
+def test_the_rate_rises_stays_and_falls():
+    settings = LoopSettings(learning_rate=1, warmup_steps=2, decay_share=0.5)
+    rates = [learning_rate(settings, step, 8) for step in range(1, 9)]
+    assert rates == [0.5, 1, 1, 1, 1, 0.75, 0.5, 0.25]
+    level = LoopSettings(learning_rate=1, warmup_steps=0, decay_share=0)
+    assert {learning_rate(level, step, 8) for step in range(1, 9)} == {1}
