@@ -6,16 +6,46 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textmill.errors import UserError
+
 if TYPE_CHECKING:
     from textmill.models.model import Model
 
 
-def load(model: str | os.PathLike[str], **decode: Any) -> Model:
-    """Open a model. Keyword arguments replace its `decode` parameters, such as `beam=1`."""
+def load(
+    model: str | os.PathLike[str], *, project: str | os.PathLike[str] | None = None, **decode: Any
+) -> Model:
+    """Open a model folder, a pipeline's champion, `NAME@latest`, a run, or `hf:NAME`.
+
+    Names are looked up in `project`, or else in the project around the current folder. Other
+    keyword arguments replace the model's `decode` parameters, such as `beam=1`.
+    """
     from textmill.models.model import open_model
+    from textmill.tracking.resolve import model_folder
 
-    return open_model(Path(model), decode)
+    return open_model(model_folder(os.fspath(model), Path(project) if project else None), decode)
 
 
-def summarize(text: str) -> str:
-    raise NotImplementedError
+def summarize(
+    text: str,
+    method: str | None = None,
+    sentences: int | None = None,
+    *,
+    words: int | None = None,
+    language: str | None = None,
+    stop_words: str | os.PathLike[str] | None = None,
+    model: str | os.PathLike[str] | Model | None = None,
+) -> str:
+    """A summary, a sentence a line: by an extractive `method`, or by a `model`."""
+    if model is None and method == "bart":
+        model, method = "hf:facebook/bart-large-cnn", None
+    if model is None:
+        from textmill.models.extractive.summarize import summarize as extract
+
+        file = Path(stop_words) if stop_words else None
+        return extract(text, method, sentences, words, language, file)
+
+    if method or language or stop_words:
+        raise UserError("A model has its own method, language and stop words. Leave those out.")
+    loaded = load(model) if isinstance(model, str | os.PathLike) else model
+    return loaded.summarize(text, sentences, words)

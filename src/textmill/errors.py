@@ -1,11 +1,17 @@
 """The error that users are meant to see."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
 class UserError(Exception):
     """A mistake that the user can mend. The message says where it is and what to do."""
+
+
+def without_credentials(text: object) -> str:
+    """The text with the user and password of each address hidden."""
+    return re.sub(r"://\S*@", "://***@", str(text))
 
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:

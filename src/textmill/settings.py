@@ -13,7 +13,7 @@ Task = Literal["translate", "summarize", "embed"]
 
 def _bare_name(name: str) -> str:
     if PurePath(name).name != name or name in ("", ".."):
-        raise ValueError("give the name of a file in the pipeline's folder under resources/")
+        raise ValueError("give the name of a file in the project's resources folder")
     return name
 
 

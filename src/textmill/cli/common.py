@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -10,8 +11,18 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 MODEL_HELP = "a model folder, a pipeline's name (its champion), NAME@latest, or hf:NAME"
 
 
+def split_paths(text: str) -> list[Path]:
+    """One path, or several with commas between, as parallel files are given."""
+    whole = Path(text)
+    return [whole] if whole.exists() else [Path(part).expanduser() for part in text.split(",")]
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+
+
+def add_set_option(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=help)
 
 
 def print_json(value: object) -> None:

@@ -2,17 +2,20 @@
 
 import argparse
 import importlib
-import logging
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from textmill.errors import UserError
+from textmill.environment import show_progress
+from textmill.errors import UserError, without_credentials
 from textmill.version import __version__
 
 # Each has `add_commands(commands)`, and sets `run` on the parsers that it adds.
-_MODULES = ("check", "summarize", "vectors")
+_MODULES = (
+    *("projects", "check", "retrain", "predict", "summarize", "vectors"),
+    *("champions", "ui", "stage"),
+)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -29,19 +32,22 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     arguments = build_parser().parse_args(argv)
-    log = logging.getLogger("textmill")
-    log.handlers = [logging.StreamHandler()]
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    show_progress()
     try:
         arguments.run(arguments)
         sys.stdout.flush()
     except UserError as error:
-        print(f"textmill: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(error, status=2)
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
         # The reader has what it wanted. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(error, status=1)
     sys.exit(0)
+
+
+def _fail(error: Exception, status: int) -> NoReturn:
+    print(f"textmill: {without_credentials(error)}", file=sys.stderr)
+    sys.exit(status)

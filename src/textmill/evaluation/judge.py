@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -101,3 +102,14 @@ _JUDGES = {
 def judge_type(task: Task) -> type[Judge[Any]]:
     found: type[Judge[Any]] = pkgutil.resolve_name(f"textmill.evaluation.{_JUDGES[task]}")
     return found
+
+
+def write_predictions(path: Path, predictions: Iterable[Prediction]) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(vars(row), ensure_ascii=False) + "\n" for row in predictions)
+
+
+def read_predictions(path: Path) -> list[Prediction]:
+    with path.open("rb") as file:
+        rows = map(json.loads, file)
+        return [Prediction(row["source"], tuple(row["references"]), row["output"]) for row in rows]

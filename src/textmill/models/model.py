@@ -1,15 +1,21 @@
 """A model ready for use: raw text in, text out."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
+from textmill.errors import UserError
 from textmill.models.folder import ModelFolder
 from textmill.models.kind import Predictor
 from textmill.models.kinds import find_kind
-from textmill.settings import Settings
+from textmill.settings import Settings, Task
 from textmill.text.clean import clean_text, has_word
+
+if TYPE_CHECKING:
+    from textmill.models.word2vec.vectors import WordVectors
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,31 @@ class Model:
         outputs = self.predict_clean(cleaned)
         rows = zip(texts, cleaned, outputs, strict=True)
         return [output if has_word(clean) else text for text, clean, output in rows]
+
+    def summarize(self, text: str, sentences: int | None = None, words: int | None = None) -> str:
+        """A summary, a sentence a line. Only an extractive model takes a length here."""
+        from textmill.text.sentences import split_sentences
+
+        self._require_task("summarize")
+        model = self
+        if sentences is not None or words is not None:
+            if "sentences" not in type(self.decoding).model_fields:
+                raise UserError(
+                    f"A {self.folder.manifest.kind} model sets no length in sentences or words. "
+                    f"Its settings are: {', '.join(type(self.decoding).model_fields)}."
+                )
+            model = open_model(self.folder.path, {"sentences": sentences, "words": words})
+        lines = model.predict([text])[0].split("\n")
+        return "\n".join(sentence for line in lines for sentence in split_sentences(line))
+
+    @property
+    def vectors(self) -> WordVectors:
+        self._require_task("embed")
+        return cast("WordVectors", self.predictor)
+
+    def _require_task(self, task: Task) -> None:
+        if (own := self.folder.manifest.task) != task:
+            raise UserError(f"This needs a model for the task {task}, and this one's is {own}.")
 
     def predict_clean(self, texts: list[str]) -> list[str]:
         """For rows that `clean` has been over: a second pass would unescape entities twice."""

@@ -5,7 +5,7 @@ import logging
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,15 @@ class Checkpoints:
 
     def improved_files(self) -> list[Path]:
         return sorted(self.folder.glob("epoch-*.safetensors"))
+
+    def mark_finished(self, model_digest: str) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / f"finished-{model_digest}").touch()
+
+    @classmethod
+    def of_model(cls, parent: Path, model_digest: str) -> list[Self]:
+        """The folders in `parent` whose training gave this model."""
+        return [cls(mark.parent) for mark in parent.glob(f"*/finished-{model_digest}")]
 
     def _improved_path(self, epoch: Epoch) -> Path:
         return self.folder / f"epoch-{epoch.epoch:04d}-val_loss-{epoch.val_loss:.4f}.safetensors"

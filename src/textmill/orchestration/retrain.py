@@ -1,0 +1,136 @@
+"""The flow: version the data, run the stale stages, then the gate."""
+
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.runtime import flow_run
+from prefect.states import State
+
+from textmill.errors import UserError, without_credentials
+from textmill.orchestration.notify import notify
+from textmill.project import versions
+from textmill.project.changes import apply_changes
+from textmill.project.layout import Project
+from textmill.project.parameters import Parameters
+from textmill.tracking.data_check import check_against_champion
+from textmill.tracking.gate import Outcome, gate
+from textmill.tracking.store import open_store
+from textmill.version import __version__
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Retrained:
+    outcomes: list[Outcome] = field(default_factory=list)
+    errors: dict[str, Exception] = field(default_factory=dict)  # by pipeline
+
+
+class RetrainFailed(Exception):
+    """Some pipelines failed. The others went on, and `retrained` has their outcomes."""
+
+    def __init__(self, retrained: Retrained) -> None:
+        errors = retrained.errors.items()
+        super().__init__(without_credentials("\n".join(f"{n}: {error}" for n, error in errors)))
+        self.retrained = retrained
+
+    @property
+    def is_mistake(self) -> bool:
+        return all(isinstance(error, UserError) for error in self.retrained.errors.values())
+
+
+def _may_pass(_task: Any, _run: Any, state: State[Any]) -> bool:
+    """A killed stage or a lost server is worth another try. A mistake in the data is not."""
+    error = state.result(raise_on_failure=False)
+    if may_pass := isinstance(error, OSError):
+        log.warning("%s\nTrying again.", without_credentials(error))
+    return may_pass
+
+
+# DVC decides what is stale, so Prefect's own cache is off.
+step = task(
+    cache_policy=NO_CACHE,
+    persist_result=False,
+    retries=2,
+    retry_delay_seconds=[1, 10],
+    retry_condition_fn=_may_pass,
+)
+
+
+@step
+def version_data(project: Project) -> None:
+    versions.mend_after_kill(project)
+    pin = project.version_file
+    if pin.exists() and pin.read_text().strip() != __version__:
+        log.info("The project moves to textmill %s, so every stage runs again.", __version__)
+        pin.write_text(f"{__version__}\n")
+    versions.version_data(project)
+
+
+@step
+def run_stage(project: Project, stage: str, pipeline: str) -> None:
+    log.info("%s: %s", pipeline, stage)
+    versions.reproduce(project, stage, pipeline)
+
+
+@step
+def check_data(project: Project, pipeline: str, accept: bool) -> None:
+    with open_store(project) as store:
+        check_against_champion(store, pipeline, accept)
+
+
+@step
+def decide(project: Project, pipeline: str) -> Outcome:
+    with open_store(project) as store:
+        outcome = gate(store, Parameters(project).pipeline(pipeline))
+        run = store.client.get_run(outcome.run_id)
+        if "prefect.flow_run" not in run.data.tags:
+            store.set_tags(run, {"prefect.flow_run": str(flow_run.id)})
+    return outcome
+
+
+def _retrain_one(project: Project, pipeline: str, accept_data: bool) -> Outcome:
+    folder = project.data / Parameters(project).pipeline(pipeline).data.folder
+    if not folder.is_dir():
+        raise UserError(f"{folder} is missing. Put the pipeline's files there.")
+    stale = versions.stale_stages(project, pipeline)
+    reading = [stage for stage in stale if stage in ("validate", "clean")]
+    for stage in reading:
+        run_stage.with_options(name=stage)(project, stage, pipeline)
+    check_data(project, pipeline, accept_data)
+    for stage in stale[len(reading) :]:
+        run_stage.with_options(name=stage)(project, stage, pipeline)
+    return decide(project, pipeline)
+
+
+@flow(name="textmill-retrain", persist_result=False)
+def retrain(
+    folder: str, pipelines: list[str] | None = None, accept_data: bool = False
+) -> Retrained:
+    """Bring these pipelines of the project in `folder`, or all of them, up to date."""
+    project, retrained = Project.find(Path(folder)), Retrained()
+    with project.locked():
+        try:
+            apply_changes(project, [], {})
+            names = Parameters(project).select(pipelines or [])
+            version_data(project)
+        except Exception as error:
+            notify("failed", project, None, str(error))
+            raise
+        for name in names:
+            try:
+                outcome = _retrain_one(project, name, accept_data)
+            except Exception as error:
+                retrained.errors[name] = error
+                notify("failed", project, name, str(error))
+            else:
+                retrained.outcomes.append(outcome)
+                if outcome.verdict == "promoted":
+                    notify("promoted", project, name, outcome.sentence)
+    if retrained.errors:
+        raise RetrainFailed(retrained)
+    return retrained
