@@ -16,6 +16,7 @@ from tabulate import tabulate
 import textmill
 from textmill.data.splits import Example
 from textmill.evaluation.settings import SummarySettings
+from textmill.evaluation.significance import paired_bootstrap
 from textmill.evaluation.summaries import SummaryJudge
 from textmill.models.extractive.methods import METHODS
 from textmill.models.kinds import find_kind
@@ -95,7 +96,10 @@ def quality(scratch: Path) -> None:
             model = trained(kind, corpus, scratch)
             outputs[f"{kind}, tuned to {model.decoding}"] = model.predict(texts)
         rows = [(name, JUDGE.score_outputs(found, examples)) for name, found in outputs.items()]
-        print(tabulate(rows, [f"{corpus}, {sentences} sentences", "ROUGE-1"], floatfmt=".2f"), "\n")
+        print(tabulate(rows, [f"{corpus}, {sentences} sentences", "ROUGE-1"], floatfmt=".2f"))
+        lead, ranker = (JUDGE.count_outputs(o, examples) for o in list(outputs.values())[-2:])
+        gap = paired_bootstrap(ranker, lead, JUDGE.reduce, level=0.05)
+        print(f"ranker less tuned lead: {gap.value:+.2f} ({gap.low:+.2f} to {gap.high:+.2f})\n")
 
 
 def speed(scratch: Path) -> None:

@@ -64,6 +64,11 @@ def test_wrapped_lines_are_joined_and_a_heading_is_not(width, case, newline):
     assert split_sentences(newline.join(lines)) == ["Harbour news", *sentences]
 
 
+def test_a_line_wrapped_at_a_hyphen():
+    text = "It is a well-\nknown case of pre-\nand post-war trade."
+    assert split_sentences(text) == ["It is a well-known case of pre- and post-war trade."]
+
+
 def test_wrapped_lines_without_spaces_are_joined_without_one():
     sentences = ["港口在暴风雨过后的第九天终于重新开放了并且第一班渡轮已经满员。"] * 4
     assert split_sentences(textwrap.fill("".join(sentences), 24)) == sentences
@@ -83,6 +88,11 @@ def test_headings_and_items_stand_alone(lines):
 def test_a_numbered_point_does_not_swallow_the_rest():
     text = f"1) {' '.join(PROSE * 2)} 2) {' '.join(PROSE * 2)}"
     assert len(split_sentences(text)) == 16
+
+
+def test_a_very_long_paragraph_splits_as_a_short_one_does():
+    sentences = [*PROSE, '"We won. We are glad," he said.'] * 300
+    assert split_sentences(" ".join(sentences)) == sentences
 
 
 @given(st.text() | st.text("aB .!?\"'“”()-•1。ก\n\r"))

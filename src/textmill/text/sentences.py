@@ -1,8 +1,9 @@
 """Sentences, in their original wording."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import sentencex
 
@@ -13,10 +14,12 @@ from textmill.text.words import is_unspaced
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\f\u2028\u2029]")
 _ITEM = re.compile(r"(?:[-*+•‣◦]|\d{1,2}[.)])\s")
 _HEADING = re.compile(r"#{1,6}\s|[-=*_]{3,}$")
+_HYPHENATED = re.compile(r"\w-\n(?!(?:and|or|und|oder) )\w")  # but "pre- and post-war"
 _FINISHED = re.compile(r"[.!?…。！？।؟][\"'”’»)\]」]*$")
 # Thai and Lao end a sentence with a space, which also sets off names and clauses.
 _THAI_SENTENCE = re.compile(r"[ก-ໝ][^\n]{30,300}?[ก-ໝ] (?=[ก-ໝ]{10})")
 _NARROWEST_WRAP, _WIDEST_WRAP = 20, 160
+_WINDOW = 10_000  # characters
 
 # sentencex never splits between an opening mark and the next closing one, however far away, and
 # takes two dashes or two bullets for such a pair.
@@ -94,11 +97,16 @@ def _blocks(text: str) -> list[str]:
     blocks = [[lines[0]]]
     for line, following in pairwise(lines):
         if _runs_on(line, following, width):
-            unspaced = is_unspaced(line[-1]) or is_unspaced(following[0])
-            blocks[-1] += [following] if unspaced else [" ", following]
+            blocks[-1] += [_gap(line, following), following]
         elif following:
             blocks.append([following])
     return ["".join(block) for block in blocks]
+
+
+def _gap(line: str, following: str) -> str:
+    """What stood where the line was wrapped."""
+    in_a_word = _HYPHENATED.match(f"{line[-2:]}\n{following[:5]}")
+    return "" if in_a_word or is_unspaced(line[-1]) or is_unspaced(following[0]) else " "
 
 
 def _wrap_width(lines: list[str]) -> int | None:
@@ -144,11 +152,24 @@ def _split_block(block: str, language: str) -> Iterator[str]:
 
 
 def _segment(masked: str, language: str) -> Iterator[str]:
-    for piece in sentencex.segment(language, masked):
+    for piece in _segment_in_windows(masked, language):
         if len(piece) > _LONG_PIECE:
             yield from sentencex.segment(language, _ITEM_NUMBER.sub(_mask_item, piece))
         else:
             yield piece
+
+
+def _segment_in_windows(masked: str, language: str) -> Iterator[str]:
+    """sentencex takes time with the square of the number of quotations in its input."""
+    start, size = 0, _WINDOW
+    while start + size < len(masked):
+        pieces = sentencex.segment(language, masked[start : start + size])
+        # Near its end a window may have cut a quotation, so those pieces are read again.
+        settled = bisect(list(accumulate(map(len, pieces))), size - _LONG_PIECE)
+        yield from pieces[:settled]
+        start += sum(map(len, pieces[:settled]))
+        size = _WINDOW if settled else 2 * size
+    yield from sentencex.segment(language, masked[start:])
 
 
 def _is_false_end(piece: str, language: str) -> bool:

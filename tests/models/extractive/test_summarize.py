@@ -119,6 +119,12 @@ def test_a_long_document_is_read_to_its_end():
     assert len(summarize(f"{filler} {TEXT}").split("\n")) == 3
 
 
+def test_a_transcript_with_no_punctuation_is_still_shortened():
+    transcript = " ".join(f"and then item{n} came" for n in range(500))
+    lines = summarize(transcript).split("\n")
+    assert len(lines) == 3 and all(len(line) <= 200 and line in transcript for line in lines)
+
+
 def test_a_users_stop_words(tmp_path):
     (tmp_path / "stop.txt").write_text("the\nto\nferry\nharbour\npassengers\nrepairs\nsaid\nand\n")
     summary = summarize(TEXT, "frequency", sentences=1, stop_words=tmp_path / "stop.txt")

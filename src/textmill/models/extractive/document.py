@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -16,6 +18,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 _LONGEST_HEADING = 15  # words
+_LONGEST_SENTENCE, _PASSAGE = 2000, 200  # characters
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,15 @@ class Terms:
     times: Integers
 
 
+def _sentences(text: str, language: str | None) -> Iterator[str]:
+    """Text with no punctuation, such as a transcript, is divided into passages."""
+    for sentence in split_sentences(text, language):
+        if len(sentence) > _LONGEST_SENTENCE:
+            yield from textwrap.wrap(sentence, _PASSAGE, break_on_hyphens=False)
+        else:
+            yield sentence
+
+
 def _is_heading(sentence: str, found: list[str]) -> bool:
     short = len(found) <= _LONGEST_HEADING and not is_list_item(sentence)
     return sentence.startswith(("# ", "##")) or (short and not is_finished(sentence))
@@ -36,7 +48,7 @@ class Document:
     def __init__(self, text: str, language: str | None, stop_words: frozenset[str]) -> None:
         self.language = language
         self.stop_words = stop_words
-        rows = [(sentence, words(sentence)) for sentence in split_sentences(text, language)]
+        rows = [(sentence, words(sentence)) for sentence in _sentences(text, language)]
         worded = [row for row in rows if row[1]]
         prose = [row for row in worded if not _is_heading(*row)] if "\n" in text else worded
         # Headings and captions are left out, unless they are most of what there is to say.
