@@ -69,7 +69,9 @@ class Transformer(keras.layers.Layer):  # type: ignore[misc]
 
         encoded = _Encoded(self._stack("encoder", sources, source, None, mode), source)
         decoded = self._stack("decoder", targets, target, encoded, mode)
-        return self._affine(decoded, EMBEDDING, "decoder.projection.bias")[: target.count]
+        logits = self._affine(decoded, EMBEDDING, "decoder.projection.bias")
+        # Drops the fillers. A slice's gradient would take as long as all the linear layers.
+        return tf.split(logits, [target.count, target.size - target.count])[0]
 
     def _stack(
         self,
