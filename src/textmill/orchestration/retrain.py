@@ -8,7 +8,7 @@ from typing import Any
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from textmill.errors import UserError, without_credentials
 from textmill.orchestration.notify import notify

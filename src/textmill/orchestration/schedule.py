@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 from datetime import timedelta
+from typing import cast
 from uuid import UUID
 
 from prefect import flow, get_client
@@ -18,12 +19,13 @@ from prefect.client.schemas.filters import (
 from prefect.client.schemas.objects import (
     ConcurrencyLimitConfig,
     ConcurrencyLimitStrategy,
+    State,
     StateType,
 )
 from prefect.runner import Runner
 from prefect.schedules import Cron, Interval
 from prefect.settings import get_current_settings
-from prefect.states import Cancelled, Crashed, State
+from prefect.states import Cancelled, Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from textmill.environment import show_progress, variables
@@ -78,7 +80,7 @@ def serve_schedule(project: Project, pipelines: list[str], timetable: Timetable)
         ),
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
-    _end_dead_runs(deployment)
+    _end_dead_runs(cast(UUID, deployment))
     log.info("Retraining %s. Ctrl-C stops it.", timetable)
     print(f"Prefect UI: {without_credentials(get_current_settings().ui_url)}", flush=True)
     with variables(**{_OWNER: str(os.getpid())}):

@@ -103,7 +103,7 @@ def _changed(parameters: Parameters, name: str, changes: Mapping[str, Any]) -> D
     written = parameters.written(name)
     if not changes:
         return Draft(parameters.project, name, written)
-    if not isinstance(written, Mapping):
+    if not isinstance(written, dict):
         raise UserError(f"pipelines.{name} must hold keys and values, not {written!r}.")
     new_task, new_kind = (
         changes.get(k, written.get(k)) != written.get(k) for k in ("task", "model")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from textmill.data.columns import column_number
 from textmill.data.inputs import describe_inputs
 from textmill.errors import UserError
 from textmill.models.kinds import kinds_for
@@ -117,7 +118,7 @@ def _shared_data(parameters: Parameters, folder: str, request: NewPipeline) -> d
     data = next((data.model_dump() for data in readers if data.folder == folder), {})
     if request.source or request.target or request.task == "embed":
         columns = {"source": request.source or data.get("source"), "target": request.target}
-        data |= {key: int(c) if str(c).isdecimal() else c for key, c in columns.items()}
+        data |= {key: column_number(name) or name for key, name in columns.items()}
     return {**data, "folder": folder}
 
 

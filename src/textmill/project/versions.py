@@ -6,7 +6,7 @@ import logging
 import os
 import sysconfig
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
@@ -107,7 +107,7 @@ def mend_after_kill(project: Project) -> None:
     from dvc.schema import COMPILED_LOCKFILE_SCHEMA, COMPILED_SINGLE_STAGE_SCHEMA
     from voluptuous import Invalid
 
-    checks = {
+    checks: dict[str, Callable[[Path], object]] = {
         ".dvc/tmp/rwlock": read_json,
         "dvc.lock": lambda path: COMPILED_LOCKFILE_SCHEMA(read_yaml(path)),
         "data.dvc": lambda path: COMPILED_SINGLE_STAGE_SCHEMA(read_yaml(path)),

@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import textmill
 from textmill.files import digest
 from textmill.models.folder import Description, ModelFolder
 from textmill.models.kind import TrainJob
@@ -17,7 +16,7 @@ def run(stage: Stage) -> None:
     artifacts.tokenizer.mkdir(exist_ok=True)
     values = {key: pipeline.values()[key] for key in ("task", "model", "tokenize", "train")}
     data_digest = digest(stage.splits.path("train"), stage.splits.path("valid"))
-    source_code = sorted(Path(textmill.__file__).parent.rglob("*.py"))
+    source_code = sorted(Path(__file__).parents[1].rglob("*.py"))
     inputs = digest(data_digest, json.dumps(values), artifacts.tokens, *source_code)
     checkpoints = Checkpoints(stage.project.checkpoints(pipeline.name) / inputs)
 
