@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from textmill.training import optimizers
 from textmill.training.backend import keras, tf
 from textmill.training.optimizers import Optimizer, learning_rate
 from textmill.training.settings import LoopSettings
@@ -45,10 +46,19 @@ def ours(**values):
         ),
     ],
 )
-def test_updates_equal_those_of_keras(values, peer):
+def test_updates_equal_those_of_keras(values, peer, monkeypatch):
+    monkeypatch.setattr(optimizers, "fastest_precision", lambda: "float32")
     shapes, theirs = [(4, 6), (6, 4), (5, 5), (4, 6)], peer()
     expected = after_three_updates(shapes, lambda w, g, step: theirs.apply(g, w))
     np.testing.assert_allclose(after_three_updates(shapes, ours(**values)), expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_newton_schulz_brings_singular_values_near_1(monkeypatch, precision):
+    monkeypatch.setattr(optimizers, "fastest_precision", lambda: precision)
+    matrices = np.random.default_rng(0).normal(size=(3, 16, 32)) * [[[1e-6]], [[1]], [[1e3]]]
+    values = np.linalg.svdvals(optimizers.orthogonalized(tf.constant(matrices, tf.float32)))
+    assert 0.6 < values.min() < values.max() < 1.25
 
 
 def test_vectors_do_not_decay():

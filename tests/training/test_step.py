@@ -28,7 +28,7 @@ def test_a_step_follows_the_smoothed_cross_entropy_of_keras():
 def test_accumulated_batches_make_the_update_of_one_large_batch():
     def trained(groups):
         network = Bigram()
-        stepper = Stepper(network, LoopSettings(accumulate=len(groups)))
+        stepper = Stepper(network, LoopSettings(optimizer="adam", accumulate=len(groups)))
         for step in (1, 2):
             stepper.update([make_batch(PAIRS, rows) for rows in groups], 0.1, step)
         return network.hidden.numpy()

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 @contextmanager
@@ -35,4 +36,12 @@ tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
 # Said of every gradient through `tf.gather`, however small.
 warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
 
-__all__ = ["keras", "tf"]
+
+def fastest_precision() -> str:
+    """bfloat16 where the processor multiplies it natively; elsewhere it is emulated, slowly."""
+    facts = Path("/proc/cpuinfo")
+    native = facts.exists() and "avx512_bf16" in facts.read_text()
+    return "bfloat16" if native and not tf.config.list_physical_devices("GPU") else "float32"
+
+
+__all__ = ["fastest_precision", "keras", "tf"]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
 
-from textmill.training.backend import tf
+from textmill.training.backend import fastest_precision, tf
 from textmill.training.network import Tensor
 from textmill.training.settings import LoopSettings
 
@@ -141,12 +141,14 @@ class _Muon(_Rule):
 
 def orthogonalized(matrices: Tensor) -> Tensor:
     """[count, short, long] with singular values near 1, by five Newton-Schulz steps."""
+    # A step is x <- (a + b g + c g^2) x, with g = x x'. Scaling x by the fourth root of c makes the
+    # polynomial monic, and Horner's form then leaves just two sums, on the small square matrices.
+    a, b, c = 3.4445, -4.7750, 2.0315
     norms = tf.sqrt(tf.reduce_sum(tf.square(matrices), axis=[1, 2], keepdims=True))
-    x = matrices / (norms + 1e-12)
-    identity = tf.eye(matrices.shape[1])
-    linear, constant = -4.7750 * identity, 3.4445 * identity
+    x = tf.cast(matrices * (c**0.25 / (norms + 1e-12)), fastest_precision())
+    identity = tf.eye(matrices.shape[1], dtype=x.dtype)
+    linear, constant = b / c**0.5 * identity, a * identity
     for _ in range(5):
         gram = tf.matmul(x, x, transpose_b=True)
-        # Horner's form keeps the sums on the small square matrices.
-        x = tf.matmul(tf.matmul(gram, 2.0315 * gram + linear) + constant, x)
-    return x
+        x = tf.matmul(tf.matmul(gram, gram + linear) + constant, x)
+    return tf.cast(x, tf.float32) * c**-0.25

@@ -19,6 +19,7 @@ BatchTokens = Annotated[
     int | None, Field(ge=1, description="Most tokens in a batch, counted on its longer side")
 ]
 BatchRows = Annotated[int | None, Field(ge=1, description="Most rows in a batch")]
+Bucketed = Annotated[bool, Field(description="Put rows of like length in one batch")]
 Accumulate = Annotated[int, Field(ge=1, description="Batches that make one update")]
 OptimizerName = Annotated[
     Literal["muon", "adam", "adamw", "rmsprop"], Field(description="muon, adam, adamw or rmsprop")
@@ -44,7 +45,8 @@ class LoopSettings(Settings):
     patience: Patience = None
     batch_tokens: BatchTokens = 2000
     batch_rows: BatchRows = None
-    accumulate: Accumulate = 1
+    accumulate: Bucketed = Annotated[bool, Field(description="Put rows of like length in one batch")]
+Accumulate = 1
     optimizer: OptimizerName = "muon"
     learning_rate: LearningRate = 6e-3
     warmup_steps: WarmupSteps = 100
