@@ -41,9 +41,7 @@ class Screening:
 
     def rows(self) -> Iterator[tuple[str, Split, Row]]:
         """Each row with its file and split. A rejected row has a `fault`."""
-        splits: dict[Split, str] = {}
         for name, split, rows in self.reader.parts():
-            splits[split] = name
             kept = 0
             for row in rows:
                 if fault := row.fault or self._fault(row.source, row.target):
@@ -88,7 +86,7 @@ class Screening:
         }
 
     def _refusal(self, what: str, advice: str) -> UserError:
-        return UserError("\n  ".join([f"{what}. The first:", *self.examples]) + f"\n{advice}")
+        return UserError("\n  ".join([f"{what}. {advice} The first:", *self.examples]))
 
     def _fault(self, source: str, target: str) -> str:
         source_length = len(source) if has_word(source) else 0

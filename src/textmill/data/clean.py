@@ -68,8 +68,8 @@ def clean(rows: Path, task: Task, settings: CleanSettings, out: Splits) -> None:
     write_json(out.folder / "summary.json", summary)
     profile = outcome.profiler.profile(with_target=task != "embed")
     write_json(out.folder / "profile.json", profile.model_dump(mode="json"))
-    counts = {**outcome.rows, **{f"dropped ({why})": n for why, n in outcome.dropped.items()}}
-    log.info("Rows: %s.", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    counts = ", ".join(f"{count:,} {split}" for split, count in outcome.rows.items())
+    log.info("Rows: %s%s.", counts, _dropped(outcome))
 
 
 def _split(rows: Path, task: Task, settings: CleanSettings, out: Splits) -> _Outcome:
@@ -115,8 +115,11 @@ def _copy_training_text(out: Splits, split: Split) -> None:
             writer.add(source[:_LONG_TEXT], target, key)
 
 
+def _dropped(outcome: _Outcome) -> str:
+    return "".join(f"; {count:,} dropped: {why}" for why, count in outcome.dropped.items())
+
+
 def _empty(split: Split, outcome: _Outcome) -> UserError:
-    dropped = "".join(f"; {n:,} dropped: {why}" for why, n in outcome.dropped.items())
     if split in outcome.given:
         advice = f"Put rows with words into {split}/ in the data folder."
     elif split == "train":
@@ -126,4 +129,6 @@ def _empty(split: Split, outcome: _Outcome) -> UserError:
             f"Add data, raise clean.{split}_share, or put a file into {split}/ in the data folder."
         )
     kept = sum(outcome.rows.values())
-    return UserError(f"The {split} set is empty ({kept:,} rows in all{dropped}). {advice}")
+    return UserError(
+        f"The {split} set is empty ({kept:,} rows in all{_dropped(outcome)}). {advice}"
+    )

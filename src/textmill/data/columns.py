@@ -9,6 +9,7 @@ from textmill.data.files import Unsuitable
 from textmill.data.rows import Record
 from textmill.data.settings import DataSettings
 from textmill.errors import UserError, suggestion
+from textmill.settings import Task
 from textmill.text.words import words
 
 HEAD_ROWS = 100  # what is looked at to tell a file's shape
@@ -19,7 +20,7 @@ _TARGET_NAMES = re.compile(
     "target|tgt|trg|output|summary|title|highlights|headline|translation|reference"
 )
 _COLUMN_WORD = re.compile(
-    f"{_SOURCE_NAMES.pattern}|{_TARGET_NAMES.pattern}|id|col|column|sentence|question|answer|prompt"
+    f"{_SOURCE_NAMES.pattern}|{_TARGET_NAMES.pattern}|col|lang|language|column|sentence|question|answer|prompt"
     "|response|abstract|description|quelle|ziel|titel|zusammenfassung|übersetzung|teks|judul"
     "|ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hu|id|it|ja|ko|ms|nl|no|pl|pt|ro|ru|sv|sw|ta"
     "|th|tr|uk|ur|vi|zh|ara|cmn|deu|eng|fra|ger|hin|ind|ita|jpn|kor|nld|pol|por|rus|spa|tur|zho"
@@ -31,9 +32,35 @@ _COLUMN_WORD = re.compile(
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
 
 
+class Columns:
+    """The columns that a pipeline wants from each file: a source, and a target for pairs."""
+
+    def __init__(self, settings: DataSettings, task: Task) -> None:
+        self.settings = settings
+        self.wanted = [settings.source] if task == "embed" else [settings.source, settings.target]
+        self._first: tuple[str, list[str]] | None = None  # a file, and the names chosen in it
+
+    def choose(self, file: str, header: Sequence[str]) -> list[int]:
+        """Their places in a header, in which a nameless column is ""."""
+        said = [None if column is None else _place(file, header, column) for column in self.wanted]
+        places = _with_unsaid_places(file, header, said)
+        if len(set(places)) < len(places):
+            raise UserError(f"{file}: the source and the target are one column. Name two.")
+        names = [_simple(name) for name in header]
+        if all(chosen := [names[place] for place in places]):
+            first, earlier = self._first = self._first or (file, chosen)
+            if chosen != earlier and set(earlier) <= set(names):
+                raise UserError(
+                    f"{file} has its columns in another order than {first}. "
+                    "Give them by name in data.source and data.target."
+                )
+        return places
+
+
 def column_number(column: int | str | None) -> int | None:
-    is_number = isinstance(column, int) or (column and column.isdecimal())
-    return int(column) if column is not None and is_number else None
+    if isinstance(column, str):
+        return int(column) if column.isdecimal() else None
+    return column
 
 
 def named_header(records: Sequence[Record], settings: DataSettings) -> int | None:
@@ -45,10 +72,9 @@ def named_header(records: Sequence[Record], settings: DataSettings) -> int | Non
     return None
 
 
-def find_header(
-    file: str, records: Sequence[Record], settings: DataSettings, count: int
-) -> int | None:
+def find_header(file: str, records: Sequence[Record], columns: Columns) -> int | None:
     """The header's place among a table's first records, none of them blank. Above it are titles."""
+    settings = columns.settings
     if (place := named_header(records, settings)) is not None:
         return place
     filled = [sum(map(bool, map(str.strip, record.cells))) for record in records]
@@ -65,7 +91,7 @@ def find_header(
             return below
         if filled[below] >= width:
             break
-    numbers = [column_number(settings.source) or 1, column_number(settings.target) or 2][:count]
+    numbers = [column_number(column) or n for n, column in enumerate(columns.wanted, 1)]
     return place if _is_header(file, records[place], records[place + 1 :], numbers) else None
 
 
@@ -77,43 +103,32 @@ def usual_width(records: Sequence[Record]) -> int:
 def is_known_header(cells: Sequence[str]) -> bool:
     """Whether most cells are what people call such columns: source, Summary, de, English text."""
     names = [cell for cell in cells if cell.strip()]
-    known = sum(
-        _is_label(name)
-        and 2 * sum(bool(_COLUMN_WORD.fullmatch(word)) for word in _simple(name).split())
-        > len(_simple(name).split()) - name.count("_")
-        for name in names
-    )
-    return known >= min(2, len(cells)) and all(map(_is_label, names))
+    return sum(map(_is_known_name, names)) >= min(2, len(cells)) and all(map(_is_label, names))
 
 
-def choose_columns(
-    file: str, header: Sequence[str], settings: DataSettings, count: int
-) -> list[int]:
-    """The places of the source and, if `count` is 2, the target. A nameless column is ""."""
-    wanted = [settings.source, settings.target][:count]
-    places = [None if column is None else _place(file, header, column) for column in wanted]
-    if None in places:
-        places = _unsaid_places(file, header, places)
-    if len(set(places)) < count:
-        raise UserError(f"{file}: the source and the target are one column. Name two.")
-    return [place for place in places if place is not None]
+def _is_known_name(cell: str) -> bool:
+    parts = re.sub(r"\d", "", _simple(cell[:100])).split()
+    known = sum(_COLUMN_WORD.fullmatch(part) is not None for part in parts)
+    return known > 0 and ("_" in cell or 2 * known > len(parts))
 
 
-def _unsaid_places(file: str, header: Sequence[str], places: list[int | None]) -> list[int | None]:
+def _with_unsaid_places(file: str, header: Sequence[str], said: list[int | None]) -> list[int]:
+    if None not in said:
+        return [place for place in said if place is not None]
     names = [_simple(name) for name in header]
-    while len(names) > len(places) and any(names) and not names[-1]:
+    while len(names) > len(said) and any(names) and not names[-1]:
         names.pop()
-    if len(names) == len(places):
-        swapped = places in ([1, None], [None, 0]) or (
-            places == [None, None]
+    if len(names) == len(said):
+        swapped = said in ([1, None], [None, 0]) or (
+            said == [None, None]
             and bool(_TARGET_NAMES.fullmatch(names[0]) and _SOURCE_NAMES.fullmatch(names[1]))
         )
-        return [1, 0] if swapped else list(range(len(places)))
-    plain_names = ["source", "target"] if len(places) == 2 else ["text"]
+        return [1, 0] if swapped else list(range(len(said)))
+    plain_names = ["source", "target"] if len(said) == 2 else ["text"]
     if set(plain_names) <= set(names):
-        pairs = zip(places, plain_names, strict=True)
+        pairs = zip(said, plain_names, strict=True)
         return [names.index(name) if place is None else place for place, name in pairs]
-    options = "--source and --target" if len(places) == 2 else "--source"
+    options = "--source and --target" if len(said) == 2 else "--source"
     raise Unsuitable(
         f"{file} has {_listed(header)}. Say which to read with {options} "
         f"({options.replace('--', 'data.')} in a project)."
@@ -170,13 +185,13 @@ def _is_header(file: str, first: Record, rest: Sequence[Record], numbers: list[i
         if all(map(_NUMBER.fullmatch, below)) or ("_" in name and "_" not in "".join(below)):
             return True
         unlike_the_rest |= place + 1 in numbers and sum(map(_is_label, below)) <= len(below) / 20
-    if unlike_the_rest:
+    if unlike_the_rest and not any(map(_is_known_name, first.cells)):
         raise UserError(
             f"{file}, line {first.line}: is {' | '.join(first.cells)!r} a header or a row? If it "
             "is a header, give the columns by name. If it is a row, set data.header=false "
             "(--no-header for `check`)."
         )
-    return False
+    return unlike_the_rest
 
 
 def _is_label(cell: str) -> bool:

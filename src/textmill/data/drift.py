@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from textmill.data.profile import Profile, SideProfile
 
+_SWAP_STOPS = 0.15  # of the rows
 _ENOUGH_WORDS = 500  # with fewer, the commonest words are chance
 
 
@@ -25,8 +26,9 @@ def find_drift(before: Profile, now: Profile) -> list[Finding]:
     if swapped >= 0.05:
         which = "" if swapped > 0.85 else f" in about {swapped:.0%} of the rows"
         message = f"The source and target columns look swapped{which}. Check the newest export."
-        findings.insert(0, Finding("columns", message, stops=swapped >= 0.15))
-    if swapped < 0.15:  # a swap explains whatever else changed
+        findings.insert(0, Finding("columns", message, stops=swapped >= _SWAP_STOPS))
+    if swapped < _SWAP_STOPS:  # a swap explains whatever else changed
+        findings += _copied_column(before, now)
         sides = {"source": (before.source, now.source), "target": (before.target, now.target)}
         for name, (old, new) in sides.items():
             if old and new:
@@ -107,18 +109,35 @@ def _swapped_share(before: Profile, now: Profile) -> float:
     return min(1, max(by_length, by_words))
 
 
+def _copied_column(before: Profile, now: Profile) -> Iterator[Finding]:
+    if before.target is None or now.target is None:
+        return
+    for name, other, sides in (
+        ("source", "target", (now.source, before.source, before.target)),
+        ("target", "source", (now.target, before.target, before.source)),
+    ):
+        if _foreign_share(*sides) > 0.8:
+            message = f"The {name}s now read like the {other}s. Was one column exported twice?"
+            yield Finding("columns", message, stops=True)
+
+
 def _foreign_share(side: SideProfile, own: SideProfile, other: SideProfile) -> float:
     """The share of `side` that is written like `other` and not like `own`."""
     foreign, native = _likeness(side, other, own), _likeness(side, own, other)
-    return foreign / (foreign + native) if foreign > 0.03 else 0
+    if foreign is None or native is None or foreign < 0.03:
+        return 0
+    return foreign / (foreign + native)
 
 
-def _likeness(side: SideProfile, like: SideProfile, unlike: SideProfile) -> float:
-    """How much `side` uses the words that tell two columns apart: 0 as `unlike`, 1 as `like`."""
+def _likeness(side: SideProfile, like: SideProfile, unlike: SideProfile) -> float | None:
+    """How much `side` uses the words that tell two columns apart: 0 as `unlike`, 1 as `like`.
+
+    None if few words do, as when both columns are in one language.
+    """
     telling = [
         w for w, share in like.common_words.items() if share > 10 * unlike.common_words.get(w, 0)
     ]
     used, full, none = (
         sum(s.common_words.get(w, 0) for w in telling) for s in (side, like, unlike)
     )
-    return max(0, used - none) / (full - none) if full > 0.2 else 0
+    return max(0, used - none) / (full - none) if full > 0.2 else None

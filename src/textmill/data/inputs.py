@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from textmill.data.checks import Screening, length_ratio
-from textmill.data.columns import column_number
+from textmill.data.columns import Columns, column_number
 from textmill.data.delimited import read_delimited
 from textmill.data.files import DataFile, files_named
 from textmill.data.parallel import marks_of, pair_up
@@ -80,12 +80,20 @@ def screen_inputs(
 
 def _parallel(files: list[DataFile], source: object, target: object) -> dict[str, Any]:
     if len(files) != 2 or any(file.member for file in files):
-        raise UserError("Parallel files may be gzipped, or share one zip archive, but not two.")
+        raise UserError(
+            "Unzip the parallel files, or give one archive that holds both, with the ends of "
+            "their names as the columns: --source de --target en."
+        )
+    if all(map(is_named_like_a_table, files)):
+        raise UserError(
+            "Two files must be parallel text, not tables. Give one table, and put the other into "
+            "the data folder later."
+        )
     marks = marks_of(*files)
     if (source, target) not in ((None, None), marks):
         raise UserError(
             "Two files are parallel text, the source first, and have no columns. Leave out "
-            "--source and --target, or give one table and put the other into the data folder later."
+            "--source and --target."
         )
     return {"source": marks[0], "target": marks[1], "parallel": True}
 
@@ -97,5 +105,5 @@ def _has_no_header(files: list[DataFile], task: Task, columns: dict[str, Any]) -
         settings = DataSettings.parse(columns, "data")
         with contextlib.suppress(UserError):
             records = read_delimited(files[0], settings)
-            return Table(files[0].name, records, settings, 2 - (task == "embed")).header is None
+            return Table(files[0].name, records, Columns(settings, task)).header is None
     return False

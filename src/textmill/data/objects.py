@@ -9,8 +9,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from textmill.data.columns import HEAD_ROWS, choose_columns
-from textmill.data.delimited import refuse_cr_line_ends
+from textmill.data.columns import HEAD_ROWS, Columns
+from textmill.data.delimited import table_lines
 from textmill.data.files import DataFile, Unsuitable
 from textmill.data.rows import Row
 from textmill.data.settings import DataSettings
@@ -23,8 +23,8 @@ _JSON = json.JSONDecoder(
 )
 
 
-def read_json(file: DataFile, settings: DataSettings, count: int) -> Iterator[Row]:
-    items = _json_items(file, settings)
+def read_json(file: DataFile, columns: Columns) -> Iterator[Row]:
+    items = _json_items(file, columns.settings)
     head = list(itertools.islice(items, HEAD_ROWS))
     names = list({name: None for _, item in head if isinstance(item, dict) for name in item})
     if not head:
@@ -34,7 +34,7 @@ def read_json(file: DataFile, settings: DataSettings, count: int) -> Iterator[Ro
             f"{file.name}, line {head[0][0]}: not a JSON object on one line. Write each row as "
             '{"source": "...", "target": "..."} on a line of its own.'
         )
-    wanted = [names[place] for place in choose_columns(file.name, names, settings, count)]
+    wanted = [names[place] for place in columns.choose(file.name, names)]
     for line, item in itertools.chain(head, items):
         if isinstance(item, dict):
             yield from _rows(line, *map(item.get, wanted))
@@ -42,17 +42,17 @@ def read_json(file: DataFile, settings: DataSettings, count: int) -> Iterator[Ro
             yield Row(line, item, "", "not a JSON object on one line")
 
 
-def read_parquet(file: DataFile, settings: DataSettings, count: int) -> Iterator[Row]:
+def read_parquet(file: DataFile, columns: Columns) -> Iterator[Row]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with file.seekable(settings) as stream:
+    with file.seekable(columns.settings) as stream:
         try:
             table = pq.ParquetFile(stream)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
-            file.check_unpacked(sum(group.total_byte_size for group in groups), settings)
+            file.check_unpacked(sum(group.total_byte_size for group in groups), columns.settings)
             names = table.schema_arrow.empty_table().flatten().column_names
-            wanted = [names[place] for place in choose_columns(file.name, names, settings, count)]
+            wanted = [names[place] for place in columns.choose(file.name, names)]
             lines = itertools.count(1)
             for batch in table.iter_batches(1_000, columns=wanted):
                 flat = pa.Table.from_batches([batch]).flatten()
@@ -64,7 +64,7 @@ def read_parquet(file: DataFile, settings: DataSettings, count: int) -> Iterator
 
 def _json_items(file: DataFile, settings: DataSettings) -> Iterator[tuple[int, Any]]:
     """Each object with its line, or its place in an array. What is no object comes as text."""
-    lines = enumerate(refuse_cr_line_ends(file.lines(settings), file.name), 1)
+    lines = enumerate(table_lines(file, settings), 1)
     filled = ((number, line) for number, line in lines if line.strip())
     for place, (number, line) in enumerate(filled):
         if place == 0 and line.lstrip().startswith("["):

@@ -4,11 +4,12 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from textmill.data.delimited import refuse_cr_line_ends
 from textmill.data.files import DataFile
 from textmill.data.rows import Row
 from textmill.data.settings import DataSettings
 from textmill.errors import UserError
+
+_LETTER = r"[^\W\d_]"
 
 
 def marks_of(source: DataFile, target: DataFile) -> tuple[str, str]:
@@ -56,12 +57,20 @@ def _alike(one: list[str], other: list[str]) -> int:
 def _renamed(file: DataFile, old: str, new: str) -> Iterator[str]:
     # From the right, for names such as news.de-en.de.
     name = file.unpacked_name
-    for mark in reversed(list(re.finditer(rf"(?<![^\W_]){re.escape(old)}(?![^\W_])", name))):
+    for mark in reversed(list(re.finditer(f"(?<!{_LETTER}){re.escape(old)}(?!{_LETTER})", name))):
         yield name[: mark.start()] + new + name[mark.end() :]
 
 
+def _lines(file: DataFile, settings: DataSettings) -> Iterator[str]:
+    lines = file.lines(settings)
+    head = list(itertools.islice(lines, 2))
+    if len(head) == 1 and "\r" in head[0].strip():
+        raise UserError(f"{file.name} ends its lines with CR alone. Save it with LF or CRLF.")
+    return itertools.chain(head, lines)
+
+
 def read_parallel(source: DataFile, target: DataFile, settings: DataSettings) -> Iterator[Row]:
-    sides = [refuse_cr_line_ends(file.lines(settings), file.name) for file in (source, target)]
+    sides = [_lines(file, settings) for file in (source, target)]
     pairs = itertools.zip_longest(*sides)
     for number, (one, other) in enumerate(pairs, 1):
         if one is not None and other is not None:

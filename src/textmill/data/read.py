@@ -3,9 +3,11 @@
 import itertools
 import logging
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from textmill.data.columns import Columns
 from textmill.data.delimited import read_delimited
 from textmill.data.files import DataFile, Unsuitable
 from textmill.data.objects import read_json, read_parquet
@@ -16,6 +18,7 @@ from textmill.data.splits import Split
 from textmill.data.tables import Table, read_workbook
 from textmill.errors import UserError
 from textmill.settings import Task
+from textmill.text.lines import open_bytes
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +53,8 @@ def is_delimited(file: DataFile) -> bool:
 class Reader:
     def __init__(self, files: Sequence[DataFile], task: Task, settings: DataSettings) -> None:
         self._files, self._settings = files, settings
-        self._count = 1 if task == "embed" else 2
+        self._columns = Columns(settings, task)
+        self._plain = task == "embed" and settings.source is None
         self.files_read: list[str] = []
         self.files_not_read: dict[str, str] = {}  # with the reason
 
@@ -88,11 +92,22 @@ class Reader:
             try:
                 yield from self._unless_empty([file], self._rows(file))
             except UserError as error:
-                # A table must be fit to read. Any other file may be a note that lies beside them.
-                certain = file.suffix in _TABLES - {".json"}
-                if certain or not (isinstance(error, Unsuitable) or _is_binary(file)):
+                if not self._may_be_no_data(file, error):
                     raise
                 self.files_not_read[file.name] = str(error)
+
+    def _may_be_no_data(self, file: DataFile, error: UserError) -> bool:
+        """A table must be fit to read. Other files may be notes that lie beside the data."""
+        if file.suffix in _TABLES - {".json"}:
+            return False
+        if isinstance(error, Unsuitable):
+            return True
+        if file.suffix in (".txt", ".json") or file.member or file.name != file.unpacked_name:
+            return False
+        with open_bytes(file.path) as stream:
+            start = stream.read(8192)
+        is_binary = b"\0" in start and not start.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+        return is_binary or not (self._plain or b"\t" in start)
 
     def _unless_empty(self, files: list[DataFile], rows: Iterator[Row]) -> Iterator[Part]:
         names = [file.name for file in files]
@@ -104,7 +119,7 @@ class Reader:
         yield Part(",".join(names), files[0].split, itertools.chain([first], rows))
 
     def _rows(self, file: DataFile) -> Iterator[Row]:
-        settings, count = self._settings, self._count
+        settings, columns = self._settings, self._columns
         if _NOTES.search(file.name):
             raise Unsuitable(f"{file.name} is named like a note. Rename it if it is data.")
         if _OTHER_FORMATS.fullmatch(file.suffix) or not file.path.is_file():
@@ -113,22 +128,14 @@ class Reader:
                 "Parquet, xlsx or text, which may be gzipped or zipped."
             )
         if file.suffix in _JSON:
-            return read_json(file, settings, count)
+            return read_json(file, columns)
         if file.suffix in (".parquet", ".pq"):
-            return read_parquet(file, settings, count)
+            return read_parquet(file, columns)
         if file.suffix in (".xlsx", ".xlsm"):
-            return read_workbook(file, settings, count, self.files_not_read)
-        if count == 1 and settings.source is None and file.suffix not in _TABLES:
+            return read_workbook(file, columns, self.files_not_read)
+        if self._plain and file.suffix not in _TABLES:
             return _read_plain(file, settings)
-        return Table(file.name, read_delimited(file, settings), settings, count).rows()
-
-
-def _is_binary(file: DataFile) -> bool:
-    if file.suffix == ".txt" or file.member or file.name != file.unpacked_name:
-        return False
-    with file.path.open("rb") as stream:
-        start = stream.read(8192)
-    return b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return Table(file.name, read_delimited(file, settings), columns).rows()
 
 
 def _read_plain(file: DataFile, settings: DataSettings) -> Iterator[Row]:

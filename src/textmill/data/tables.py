@@ -8,26 +8,15 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from textmill.data.columns import (
-    HEAD_ROWS,
-    choose_columns,
-    find_header,
-    is_known_header,
-    usual_width,
-)
+from textmill.data.columns import HEAD_ROWS, Columns, find_header, is_known_header, usual_width
 from textmill.data.files import DataFile, Unsuitable
 from textmill.data.rows import Record, Row
-from textmill.data.settings import DataSettings
 
 log = logging.getLogger(__name__)
 
 
 class Table:
-    """`count` is the number of columns wanted: 2 for pairs, 1 for plain text."""
-
-    def __init__(
-        self, name: str, records: Iterator[Record], settings: DataSettings, count: int
-    ) -> None:
+    def __init__(self, name: str, records: Iterator[Record], columns: Columns) -> None:
         self._name = name
         self._rest = (record for record in records if any(map(str.strip, record.cells)))
         self._head = list(itertools.islice(self._rest, HEAD_ROWS))
@@ -35,12 +24,12 @@ class Table:
         self.header: list[str] | None = None
         if not self._head:
             return
-        place = find_header(name, self._head, settings, count)
+        place = find_header(name, self._head, columns)
         if place is not None:
             self._titles, self.header = place, self._head[place].cells
             del self._head[: place + 1]
         names = self.header or [""] * usual_width(self._head)
-        self._places = choose_columns(name, names, settings, count)
+        self._places = columns.choose(name, names)
         self._width = len(names)
 
     def rows(self) -> Iterator[Row]:
@@ -68,25 +57,21 @@ class Table:
                 )
 
 
-def read_workbook(
-    file: DataFile, settings: DataSettings, count: int, not_read: dict[str, str]
-) -> Iterator[Row]:
+def read_workbook(file: DataFile, columns: Columns, not_read: dict[str, str]) -> Iterator[Row]:
     """The first visible sheet that has the columns, and any later ones with the same header."""
     import openpyxl
 
-    with file.seekable(settings) as stream:
-        file.check_archive(zipfile.ZipFile(stream), settings)
+    with file.seekable(columns.settings) as stream:
+        file.check_archive(zipfile.ZipFile(stream), columns.settings)
         try:
             with warnings.catch_warnings(action="ignore"):  # of styles, which do not matter here
                 book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            yield from _sheets(file.name, book, settings, count, not_read)
+            yield from _sheets(file.name, book, columns, not_read)
         except (KeyError, ValueError, SyntaxError) as error:
             raise file.damaged(error) from None
 
 
-def _sheets(
-    file: str, book: Any, settings: DataSettings, count: int, not_read: dict[str, str]
-) -> Iterator[Row]:
+def _sheets(file: str, book: Any, columns: Columns, not_read: dict[str, str]) -> Iterator[Row]:
     first: Table | None = None
     refusals: dict[str, Unsuitable] = {}
     for sheet in book.worksheets:
@@ -94,7 +79,7 @@ def _sheets(
         try:
             if sheet.sheet_state != "visible":
                 raise Unsuitable(f"{name} is hidden.")
-            table = Table(name, _records(sheet), settings, count)
+            table = Table(name, _records(sheet), columns)
             rows = table.rows()
             if (row := next(rows, None)) is None:
                 continue

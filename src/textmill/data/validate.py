@@ -48,7 +48,7 @@ def validate(folder: Path, task: Task, settings: DataSettings, out: Path) -> Non
         verdict = expectations.judge(screening)
         write_json(out / "expectations.json", verdict)
         if not verdict["success"]:
-            raise UserError(f"{screening.too_many_rejects()} All are in {rejected}.")
+            raise UserError(f"{screening.too_many_rejects()}\nAll are in {rejected}.")
         screening.require_rows()
     count = screening.rejected.total()
     where = f", listed in {rejected}" if count else ""

@@ -28,8 +28,8 @@ _HIDDEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b[^<>]*>(?:(?!<\1).)*?</\1>|<(?:!doctype|\?xml)[^<>]*>",
     re.DOTALL | re.IGNORECASE,
 )
-# Attributes need an "=", so that "a<b and c>d" is no tag.
-_TAG = re.compile(r"</?([A-Za-z][\w:-]*+)(\s++[\w:-]++[^<>=]*+=[^<>]*+|\s*+/?)>")
+# Attributes need a value, so that "a<b and c>d" is no tag.
+_TAG = re.compile(r"""</?([A-Za-z][\w:-]*+)(\s++[\w:-]++(?:=|[^<>=]*+=\s*+["'])[^<>]*+|\s*+/?)>""")
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w:-]*+)>")
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z]\w{1,31};)")
 _BLOCK_TAG = re.compile("p|div|h[1-6]|[oud]l|table|blockquote|pre|hr|section|article")
@@ -66,7 +66,8 @@ def clean_text(text: str, rules: CleaningRules) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    is_spaced = text.isprintable() and "  " not in text  # only " " is both a space and printable
+    return text.strip() if is_spaced else " ".join(text.split())
 
 
 def plain(text: str) -> str:

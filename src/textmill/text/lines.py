@@ -14,7 +14,7 @@ LINE_LIMIT = 10_000_000  # characters, in a line or in a whole document
 # Decoding runs ahead of the lines. A bad byte leaves this mark, which no real text holds, so that
 # the lines before it are still given and its own is known.
 _BAD_BYTE = "\udcff"
-codecs.register_error("textmill.mark", lambda error: (_BAD_BYTE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("textmill.mark", lambda error: (_BAD_BYTE, error.end))
 
 
 def read_lines(file: Path | None, encoding: str = "utf-8") -> Iterator[str]:
