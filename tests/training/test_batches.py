@@ -18,9 +18,11 @@ def pairs_of(lengths):
     st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1, max_size=60),
     st.integers(1, 100),
     st.none() | st.integers(1, 9),
+    st.booleans(),
 )
-def test_an_epoch_holds_each_row_once_within_the_limits(lengths, tokens, rows):
-    pairs, settings = pairs_of(lengths), LoopSettings(batch_tokens=tokens, batch_rows=rows)
+def test_an_epoch_holds_each_row_once_within_the_limits(lengths, tokens, rows, bucketed):
+    pairs = pairs_of(lengths)
+    settings = LoopSettings(batch_tokens=tokens, batch_rows=rows, bucketed=bucketed)
     plan = plan_epoch(pairs, settings, epoch=3)
     assert sorted(np.concatenate(plan)) == list(range(len(lengths)))
     assert len(plan) == count_batches(pairs, settings)

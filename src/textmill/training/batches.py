@@ -15,6 +15,8 @@ def plan_epoch(pairs: Pairs, settings: LoopSettings, epoch: int) -> list[Indices
     """
     random = np.random.default_rng([settings.seed, epoch])
     widths = np.maximum(pairs.source.lengths, pairs.target.lengths - 1)
+    if not settings.bucketed:
+        widths[:] = widths.max(initial=0)
     order = random.permutation(len(pairs))
     order = order[np.argsort(-widths[order], kind="stable")]
     batches, start = [], 0

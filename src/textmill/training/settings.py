@@ -45,8 +45,8 @@ class LoopSettings(Settings):
     patience: Patience = None
     batch_tokens: BatchTokens = 2000
     batch_rows: BatchRows = None
-    accumulate: Bucketed = Annotated[bool, Field(description="Put rows of like length in one batch")]
-Accumulate = 1
+    bucketed: Bucketed = True
+    accumulate: Accumulate = 1
     optimizer: OptimizerName = "muon"
     learning_rate: LearningRate = 6e-3
     warmup_steps: WarmupSteps = 100

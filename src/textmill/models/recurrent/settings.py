@@ -73,4 +73,5 @@ class LstmTraining(RecurrentTraining):
 class RepeatLstmTraining(RecurrentTraining):
     epochs: loop.Epochs = 70
     patience: loop.Patience = 5
+    bucketed: loop.Bucketed = False
     optimizer: loop.OptimizerName = "adam"
