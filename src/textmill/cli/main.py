@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from textmill.version import __version__
 # Each has `add_commands(commands)`, and sets `run` on the parsers that it adds.
 _MODULES = (
     *("projects", "check", "retrain", "predict", "summarize", "vectors"),
-    *("champions", "ui", "stage"),
+    *("champions", "upkeep", "ui", "stage"),
 )
 
 
@@ -33,6 +34,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     arguments = build_parser().parse_args(argv)
     show_progress()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as under cron
     try:
         arguments.run(arguments)
         sys.stdout.flush()

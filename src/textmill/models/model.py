@@ -39,16 +39,17 @@ class Model:
         from textmill.text.sentences import split_sentences
 
         self._require_task("summarize")
-        model = self
-        if sentences is not None or words is not None:
-            if "sentences" not in type(self.decoding).model_fields:
-                raise UserError(
-                    f"A {self.folder.manifest.kind} model sets no length in sentences or words. "
-                    f"Its settings are: {', '.join(type(self.decoding).model_fields)}."
-                )
-            model = open_model(self.folder.path, {"sentences": sentences, "words": words})
-        lines = model.predict([text])[0].split("\n")
-        return "\n".join(sentence for line in lines for sentence in split_sentences(line))
+        length = {"sentences": sentences, "words": words}
+        has_length = sentences is not None or words is not None
+        if "sentences" in (settings := type(self.decoding).model_fields):
+            model = open_model(self.folder.path, length) if has_length else self
+            return model.predict([text])[0]
+        if has_length:
+            raise UserError(
+                f"A {self.folder.manifest.kind} model sets no length in sentences or words. "
+                f"Its settings are: {', '.join(settings)}."
+            )
+        return "\n".join(split_sentences(self.predict([text])[0]))
 
     @property
     def vectors(self) -> WordVectors:

@@ -1,5 +1,6 @@
 """The flow: version the data, run the stale stages, then the gate."""
 
+import json
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,16 +8,16 @@ from typing import Any
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
-from prefect.runtime import flow_run
 from prefect.client.schemas.objects import State
+from prefect.runtime import flow_run
 
 from textmill.errors import UserError, without_credentials
 from textmill.orchestration.notify import notify
-from textmill.project import versions
+from textmill.project import remote, versions
 from textmill.project.changes import apply_changes
 from textmill.project.layout import Project
 from textmill.project.parameters import Parameters
-from textmill.tracking.data_check import check_against_champion
+from textmill.tracking.data_check import FINDINGS, check_against_champion
 from textmill.tracking.gate import Outcome, gate
 from textmill.tracking.store import open_store
 from textmill.version import __version__
@@ -68,7 +69,9 @@ def version_data(project: Project) -> None:
     if pin.exists() and pin.read_text().strip() != __version__:
         log.info("The project moves to textmill %s, so every stage runs again.", __version__)
         pin.write_text(f"{__version__}\n")
+    remote.pull_data(project)
     versions.version_data(project)
+    remote.remember_data(project)
 
 
 @step
@@ -78,18 +81,24 @@ def run_stage(project: Project, stage: str, pipeline: str) -> None:
 
 
 @step
-def check_data(project: Project, pipeline: str, accept: bool) -> None:
-    with open_store(project) as store:
-        check_against_champion(store, pipeline, accept)
+def push(project: Project) -> None:
+    remote.push(project)
 
 
 @step
-def decide(project: Project, pipeline: str) -> Outcome:
+def check_data(project: Project, pipeline: str, accept: bool) -> list[str]:
+    with open_store(project) as store:
+        return check_against_champion(store, pipeline, accept)
+
+
+@step
+def decide(project: Project, pipeline: str, findings: list[str]) -> Outcome:
     with open_store(project) as store:
         outcome = gate(store, Parameters(project).pipeline(pipeline))
         run = store.client.get_run(outcome.run_id)
         if "prefect.flow_run" not in run.data.tags:
-            store.set_tags(run, {"prefect.flow_run": str(flow_run.id)})
+            tags = {"prefect.flow_run": str(flow_run.id), FINDINGS: json.dumps(findings)}
+            store.set_tags(run, tags)
     return outcome
 
 
@@ -101,10 +110,10 @@ def _retrain_one(project: Project, pipeline: str, accept_data: bool) -> Outcome:
     reading = [stage for stage in stale if stage in ("validate", "clean")]
     for stage in reading:
         run_stage.with_options(name=stage)(project, stage, pipeline)
-    check_data(project, pipeline, accept_data)
+    findings = check_data(project, pipeline, accept_data)
     for stage in stale[len(reading) :]:
         run_stage.with_options(name=stage)(project, stage, pipeline)
-    return decide(project, pipeline)
+    return decide(project, pipeline, findings)
 
 
 @flow(name="textmill-retrain", persist_result=False)
@@ -131,6 +140,11 @@ def retrain(
                 retrained.outcomes.append(outcome)
                 if outcome.verdict == "promoted":
                     notify("promoted", project, name, outcome.sentence)
+        try:
+            push(project)
+        except Exception as error:
+            retrained.errors["push"] = error
+            notify("failed", project, None, str(error))
     if retrained.errors:
         raise RetrainFailed(retrained)
     return retrained

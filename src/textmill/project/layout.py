@@ -93,6 +93,15 @@ class Project:
         """Working files that neither git nor DVC tracks."""
         return self.root / ".textmill"
 
+    @property
+    def last_data(self) -> Path:
+        return self.state / "last-data.json"
+
+    @property
+    def pins(self) -> Path:
+        """A file for each champion, with the hashes of the data that `gc` must leave."""
+        return self.state / "pins"
+
     def checkpoints(self, pipeline: str) -> Path:
         return self.state / "checkpoints" / pipeline
 

@@ -19,6 +19,7 @@ from textmill.project.changes import Draft
 from textmill.project.layout import Project
 from textmill.project.parameters import Parameters
 from textmill.project.pipeline import SECTIONS, check_name
+from textmill.project.remote import remember_data
 from textmill.settings import Task
 from textmill.version import __version__
 
@@ -50,7 +51,15 @@ class NewPipeline:
 
 
 def create_project(folder: Path, request: NewPipeline) -> Project:
-    project = Project(folder.resolve())
+    parameters = new_parameters(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = Path(scratch)
+        write_project(parameters, _draft(parameters, "main", request, inputs), inputs)
+    return parameters.project
+
+
+def new_parameters(folder: Path) -> Parameters:
+    """The empty parameters of a project to be, once it is sure that the folder can hold one."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a new folder.")
     if taken := [name for name in _OURS if (folder / name).exists()]:
@@ -60,20 +69,23 @@ def create_project(folder: Path, request: NewPipeline) -> Project:
         )
     if not shutil.which("git"):
         raise UserError("A project needs git. Install it, and try again.")
-    # The random part keeps two projects of one name apart on a shared server.
+    project = Project(folder.resolve())
     stem = re.sub(r"[^\w]+", "-", project.root.name).strip("-")[:60] or "project"
-    parameters = Parameters.new(project, f"{stem}-{secrets.token_hex(3)}")
-    with tempfile.TemporaryDirectory() as scratch:
-        inputs = Path(scratch)
-        draft = _draft(parameters, "main", request, inputs)
-        is_new_repository = not (folder / ".git").exists()
-        _write_fixed_files(project)
-        if is_new_repository:
-            _git(project, "init", "--quiet")
-        _install(parameters, draft, inputs)
+    # The random part keeps two projects of one name apart on a shared server.
+    return Parameters.new(project, f"{stem}-{secrets.token_hex(3)}")
+
+
+def write_project(parameters: Parameters, draft: Draft, inputs: Path) -> None:
+    """A project with one pipeline, whose data is a copy of the folder `inputs`."""
+    project = parameters.project
+    draft.pipeline()  # refuses before anything is written
+    is_new_repository = not (project.root / ".git").exists()
+    _write_fixed_files(project)
+    if is_new_repository:
+        _git(project, "init", "--quiet")
+    _install(parameters, draft, inputs)
     if is_new_repository:
         _first_commit(project)
-    return project
 
 
 def add_pipeline(project: Project, name: str, request: NewPipeline) -> None:
@@ -146,6 +158,7 @@ def _install(parameters: Parameters, draft: Draft, inputs: Path) -> None:
     parameters.put(pipeline)
     parameters.save()
     versions.version_data(project)
+    remember_data(project)
 
 
 def _write_fixed_files(project: Project) -> None:

@@ -15,6 +15,7 @@ from typing import Any
 from textmill.errors import UserError
 from textmill.files import read_json
 from textmill.processes import descendants, kill
+from textmill.project.data_cache import has_remote
 from textmill.project.layout import STAGES, Project, ProjectBusy
 from textmill.project.yaml_files import read_yaml
 
@@ -83,7 +84,7 @@ def reproduce(project: Project, stage: str, pipeline: str) -> None:
 
         def run() -> None:
             with repository(project) as repo:
-                repo.reproduce(f"{stage}@{pipeline}", run_env=env)
+                repo.reproduce(f"{stage}@{pipeline}", run_env=env, pull=has_remote(repo))
 
         others = descendants()
         # On the main thread DVC would ignore Ctrl-C for as long as the stage runs.

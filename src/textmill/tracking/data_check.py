@@ -9,6 +9,8 @@ from textmill.errors import UserError
 from textmill.tracking.registry import Registry
 from textmill.tracking.store import Store
 
+FINDINGS = "textmill.data_findings"  # a tag: how the data differed, as a JSON list
+
 log = logging.getLogger(__name__)
 
 

@@ -118,8 +118,11 @@ def _judge(store: Store, pipeline: Pipeline, run: Run, champion: Run | None) -> 
     else:
         kept = unseen_rows(store, [champion], examples)
         examples = [examples[row] for row in kept]
-        outputs = [candidate.outputs[row] for row in kept] if candidate.outputs else None
-        candidate = ScoredRows(candidate.counts[kept], outputs)
+        if candidate.outputs is not None:
+            candidate = ScoredRows(candidate.counts[kept], [candidate.outputs[row] for row in kept])
+        elif 0 < len(kept) < len(candidate.counts):
+            # The questions put to word vectors depend on which rows are scored together.
+            candidate = judge.score_rows(open_model(store.artifact(run, "model")), examples)
         model = open_model(store.artifact(champion, "model"))
         rival = judge.score_rows(model, examples) if examples else candidate
         verdict = against_champion(judge, candidate, rival, examples, pipeline.gate)

@@ -58,6 +58,10 @@ def record(store: Store, pipeline: str) -> Run:
     return store.client.get_run(run.info.run_id)
 
 
+def provenance_of(store: Store, run: Run) -> Provenance:
+    return Provenance.model_validate(read_json(store.artifact(run, "inputs/provenance.json")))
+
+
 def _provenance(artifacts: Artifacts) -> Provenance:
     if artifacts.provenance.exists():
         provenance = Provenance.model_validate(read_json(artifacts.provenance))

@@ -11,7 +11,8 @@ from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 
 from textmill.errors import UserError
-from textmill.tracking.record import WEIGHTS
+from textmill.files import write_json
+from textmill.tracking.record import WEIGHTS, provenance_of
 from textmill.tracking.store import Store, all_pages, user_name
 
 ALIAS = "champion"
@@ -61,6 +62,8 @@ class Registry:
 
     def promote(self, run: Run, action: Action, reason: str) -> Change:
         run_id = run.info.run_id
+        data_files = provenance_of(self.store, run).data_files
+        write_json(self.store.project.pins / f"{run_id}.json", data_files)
         version = next((v for v in self.versions() if v.run_id == run_id), None)
         if version is None:
             try:

@@ -160,11 +160,13 @@ class Store:
         ]
         self.client.log_batch(run.info.run_id, metrics=metrics)
 
+    def is_on_disk(self, run: Run) -> bool:
+        return urlparse(run.info.artifact_uri).scheme in ("", "file")
+
     def artifact(self, run: Run, path: str) -> Path:
         """A file or folder of a complete run, on this machine. Read it, and do not change it."""
-        address = urlparse(run.info.artifact_uri)
-        if address.scheme in ("", "file"):
-            return Path(url2pathname(address.path)) / path
+        if self.is_on_disk(run):
+            return Path(url2pathname(urlparse(run.info.artifact_uri).path)) / path
         # A new verdict replaces some of a run's files, and always changes its tags.
         state = "" if path == "model" else str(sorted(run.data.tags.items()))
         kept = cache_folder() / "runs" / digest(run.info.run_id, path, state) / Path(path).name
