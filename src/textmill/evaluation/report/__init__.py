@@ -1,0 +1,1 @@
+"""A run's report: data in, one self-contained HTML page out."""

@@ -1,0 +1,81 @@
+"""A run's report.html, made from what the run itself holds."""
+
+import csv
+import json
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+from mlflow.entities import Run
+
+from textmill.evaluation.judge import read_predictions
+from textmill.evaluation.report.content import REJECTED_SHOWN, Contest, DataChecks, Report
+from textmill.evaluation.report.page import render
+from textmill.evaluation.verdict import Verdict
+from textmill.files import read_json
+from textmill.tracking.data_check import FINDINGS
+from textmill.tracking.gate import VERDICT
+from textmill.tracking.record import METRIC
+from textmill.tracking.store import Store
+from textmill.training.history import read_history
+
+_FILE = "report.html"
+RIVAL = "textmill.rival"  # the id of the champion's run, if the gate set this one against it
+
+
+def attach_report(store: Store, run: Run) -> Path:
+    """Log the report as the run now stands, and return its place on this machine."""
+    run = store.client.get_run(run.info.run_id)
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch) / _FILE
+        file.write_text(render(_gather(store, run)), encoding="utf-8")
+        store.client.log_artifact(run.info.run_id, str(file))
+    return store.artifact(run, _FILE)
+
+
+def find_report(store: Store, run: Run) -> Path:
+    return store.artifact(run, _FILE) if _has(store, run, _FILE) else attach_report(store, run)
+
+
+def _has(store: Store, run: Run, path: str) -> bool:
+    files = store.client.list_artifacts(run.info.run_id, path.rpartition("/")[0] or None)
+    return any(file.path == path for file in files)
+
+
+def _gather(store: Store, run: Run) -> Report:
+    tags, word_map = run.data.tags, "attachments/words.svg"
+    verdict, contests = None, []
+    if _has(store, run, "gate/verdict.json"):
+        verdict = Verdict(**read_json(store.artifact(run, "gate/verdict.json")))
+        with store.artifact(run, "gate/rows.jsonl").open("rb") as rows:
+            contests = [Contest(**json.loads(row)) for row in rows]
+    elif VERDICT in tags:  # refused without a contest
+        verdict = Verdict(False, tags[VERDICT], tags[METRIC])
+    return Report(
+        project=store.name,
+        run=run.info.run_name,
+        parameters=run.data.params,
+        metric=tags[METRIC],
+        metrics=read_json(store.artifact(run, "metrics.json")),
+        history=read_history(store.artifact(run, "history.csv")),
+        data=_data_checks(store, run),
+        predictions=read_predictions(store.artifact(run, "outputs.jsonl")),
+        verdict=verdict,
+        contests=contests,
+        champion_parameters=store.client.get_run(tags[RIVAL]).data.params
+        if tags.get(RIVAL)
+        else {},
+        word_map=store.artifact(run, word_map).read_bytes() if _has(store, run, word_map) else None,
+    )
+
+
+def _data_checks(store: Store, run: Run) -> DataChecks:
+    with store.artifact(run, "data/rejected.csv").open(encoding="utf-8-sig", newline="") as file:
+        rejected = list(islice(csv.DictReader(file), REJECTED_SHOWN))
+    return DataChecks(
+        validation=read_json(store.artifact(run, "data/validation.json")),
+        expectations=read_json(store.artifact(run, "data/expectations.json"))["results"],
+        splits=read_json(store.artifact(run, "data/splits.json")),
+        rejected=rejected,
+        findings=json.loads(run.data.tags.get(FINDINGS, "[]")),
+    )
