@@ -97,6 +97,8 @@ def test_a_summary_stopped_by_the_limit_ends_on_a_whole_sentence_if_it_has_one(c
     assert cut_at(25) == ["The cat sat down."]
     assert cut_at(34) == ["The cat sat down. The dog ran off."]
     assert cut_at(7) == ["The cat"]
+    titled = predict("summarize", [STORY], lambda text: "It is late. We met Dr.", finished=False)
+    assert titled[0] == ["It is late."]
     assert "1 of 1 outputs were stopped by the length limit" in caplog.text
 
 

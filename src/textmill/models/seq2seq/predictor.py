@@ -10,7 +10,7 @@ from textmill.models.seq2seq.codec import Codec
 from textmill.models.seq2seq.pieces import Piece, fitting_pieces
 from textmill.text.clean import has_word, one_line
 from textmill.text.joining import joined
-from textmill.text.sentences import is_finished, split_sentences
+from textmill.text.sentences import split_sentences
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +129,7 @@ class TextPredictor:
 
 
 def _whole_sentences(text: str) -> str:
-    sentences = split_sentences(text)
-    if len(sentences) < 2 or is_finished(sentences[-1]):
-        return text
-    return text.removesuffix(sentences[-1]).rstrip()
+    # A name after it shows whether a final full stop ends a sentence or only an abbreviation.
+    longer = f"{text} Smith"
+    *whole, last = split_sentences(longer)
+    return longer.removesuffix(last).rstrip() if whole else text
