@@ -43,7 +43,8 @@ def _tokens(text: str) -> list[str]:
     """Words and single other characters, which together are the text. No letter is split."""
     tokens = []
     for is_word, characters in groupby(regex.findall(r"\X", text), key=_is_in_a_word):
-        tokens += ["".join(characters)] if is_word else list(characters)
+        run = list(characters)
+        tokens += ["".join(run)] if is_word else run
     return tokens
 
 
