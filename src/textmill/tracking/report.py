@@ -8,15 +8,18 @@ from pathlib import Path
 
 from mlflow.entities import Run
 
+from textmill.errors import UserError
 from textmill.evaluation.judge import read_predictions
 from textmill.evaluation.report.content import REJECTED_SHOWN, Contest, DataChecks, Report
 from textmill.evaluation.report.page import render
 from textmill.evaluation.verdict import Verdict
 from textmill.files import read_json
+from textmill.project.parameters import Parameters
 from textmill.tracking.data_check import FINDINGS
 from textmill.tracking.gate import VERDICT
 from textmill.tracking.record import METRIC
-from textmill.tracking.store import Store
+from textmill.tracking.resolve import find_run
+from textmill.tracking.store import COMPLETE, PIPELINE, Store
 from textmill.training.history import read_history
 
 _FILE = "report.html"
@@ -33,7 +36,15 @@ def attach_report(store: Store, run: Run) -> Path:
     return store.artifact(run, _FILE)
 
 
-def find_report(store: Store, run: Run) -> Path:
+def find_report(store: Store, reference: str | None) -> Path:
+    """Of the newest run by default. A pipeline's name alone stands for its newest, too."""
+    if reference is None or reference in Parameters(store.project).names:
+        tags = {COMPLETE: "true"} | ({PIPELINE: reference} if reference else {})
+        run = next(store.runs(tags), None)
+        if run is None:
+            raise UserError("There is no scored run to report on. Run `textmill retrain`.")
+    else:
+        run = find_run(store, reference)
     return store.artifact(run, _FILE) if _has(store, run, _FILE) else attach_report(store, run)
 
 

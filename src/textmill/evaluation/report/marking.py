@@ -41,7 +41,7 @@ def mark(text: str, other: str) -> list[Span]:
 
 def _tokens(text: str) -> list[str]:
     """Words and single other characters, which together are the text. No letter is split."""
-    tokens = []
+    tokens: list[str] = []
     for is_word, characters in groupby(regex.findall(r"\X", text), key=_is_in_a_word):
         run = list(characters)
         tokens += ["".join(run)] if is_word else run
