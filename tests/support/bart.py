@@ -22,7 +22,9 @@ def write_tiny_bart(folder, **changes):
         "activation_function": "gelu",
         "decoder_start_token_id": 2,
         "forced_bos_token_id": 0,
+        "forced_eos_token_id": 2,
         "num_beams": 2,
+        "no_repeat_ngram_size": 2,
         "min_length": 8,
         "max_length": 20,
     }

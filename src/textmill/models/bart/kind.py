@@ -25,7 +25,7 @@ class BartKind(Kind[BartTokenize, BartTrain, BartDecode]):
     decode_settings = BartDecode
 
     def suggest(self, task: Task, profile: Profile) -> dict[str, Any]:
-        """Short sources get smaller batches, so that an update sees about the same rows."""
+        """Short sources get smaller batches, or an epoch would be a handful of updates."""
         row_tokens = min(512, profile.source.mean_characters / 4 + 2)
         update_tokens = min(4096, 2 ** math.ceil(math.log2(16 * row_tokens)))
         return {
@@ -71,8 +71,11 @@ class BartKind(Kind[BartTokenize, BartTrain, BartDecode]):
 
         manifest = folder.manifest
         architecture = Architecture.read(manifest.architecture)
-        chosen = settings.over(_generation(folder))
-        window = manifest.tokenize.get("source_tokens", architecture.positions)
+        own = _generation(folder)
+        chosen = settings.over(own)
+        # A translation needs as much room as its source; a summary is better for seeing more.
+        translates = manifest.task == "translate"
+        window = manifest.tokenize["source_tokens"] if translates else architecture.positions
         codec = _codec(folder.tokenizer, architecture, window, architecture.positions)
         prefix = (BEGIN,) if chosen.force_begin else ()
         options = SearchOptions(chosen.beam, chosen.length_penalty, chosen.no_repeat_ngram, prefix)
@@ -82,7 +85,7 @@ class BartKind(Kind[BartTokenize, BartTrain, BartDecode]):
         shortest = min(max(1, chosen.min_length - len(prefix) - 1), longest)
 
         def request(source: list[int]) -> Request:
-            if manifest.task == "translate":
+            if translates:
                 return Request(source, shortest, longest)
             # Made to write nearly as much as it has read, a summarizer invents.
             return Request(source, min(shortest, len(source) // 2), min(longest, len(source)))
@@ -90,8 +93,15 @@ class BartKind(Kind[BartTokenize, BartTrain, BartDecode]):
         def generate(sources: list[list[int]]) -> list[Generated]:
             return search(list(map(request, sources)))
 
+        # A checkpoint's limit is meant for one window. The user's or the data's is for the whole.
+        limits_whole = settings.max_length is not None or bool(manifest.train)
         return TextPredictor(
-            manifest, codec, generate, pretrained=True, min_tokens=shortest, max_tokens=longest
+            manifest,
+            codec,
+            generate,
+            pretrained=True,
+            min_tokens=max(shortest, min(own.min_length, longest)),
+            max_tokens=longest if limits_whole else None,
         )
 
 
@@ -111,12 +121,13 @@ def _tuned_generation(start: Generation, job: TrainJob[BartTokenize, BartTrain])
     """The checkpoint's search, with the lengths of the targets that it is taught."""
     from textmill.models.seq2seq.encoding import read_pairs
 
-    lengths = read_pairs(job.ids, "train").target.lengths
     changes = {"min_length": 0, "max_length": job.tokenize.target_tokens, "force_begin": True}
     if job.task == "translate":
         changes["no_repeat_ngram"] = 0  # a translation repeats whatever its source does
     else:
-        changes["min_length"] = int(sorted(lengths)[len(lengths) // 10]) - 1
+        lengths = sorted(read_pairs(job.ids, "train").target.lengths.tolist())
+        changes["min_length"] = lengths[len(lengths) // 10] - 1
+        changes["max_length"] = lengths[len(lengths) * 99 // 100]
     return start.model_copy(update=changes)
 
 

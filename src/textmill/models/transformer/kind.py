@@ -60,7 +60,9 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
 
         def build() -> Transformer:
             weights = architecture.initial_weights(settings.seed)
-            return Transformer(architecture, weights, settings.dropout, settings.precision)
+            return Transformer(
+                architecture, weights, settings.dropout, settings.precision, settings.token_dropout
+            )
 
         return train_network(job, build, architecture.as_json())
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textmill.models.transformer import operations
 from textmill.models.transformer.architecture import EMBEDDING, Architecture
 from textmill.models.transformer.packing import Packing
-from textmill.training.backend import keras, tf
+from textmill.training.backend import fastest_precision, keras, tf
 
 if TYPE_CHECKING:
     from textmill.training.checkpoints import Arrays
@@ -22,7 +20,7 @@ _ACTIVATIONS = {"relu": tf.nn.relu, "gelu": operations.gelu}
 @dataclass(frozen=True)
 class _Mode:
     dtype: str
-    drop: Callable[[tf.Tensor], tf.Tensor]
+    noise: operations.Noise
 
 
 @dataclass(frozen=True)
@@ -40,11 +38,12 @@ class Transformer(keras.layers.Layer):  # type: ignore[misc]
         weights: Arrays,
         dropout: float = 0.0,
         precision: str = "float32",
+        token_dropout: float = 0.0,
     ) -> None:
         super().__init__()
         self._architecture = architecture
-        self._precision = _fastest_precision() if precision == "auto" else precision
-        self._dropout = dropout
+        self._precision = fastest_precision() if precision == "auto" else precision
+        self._dropout_rates = dropout, token_dropout
         self._named = {
             name: keras.Variable(weights[name], dtype="float32", name=name)
             for name in architecture.weight_shapes()
@@ -59,12 +58,12 @@ class Transformer(keras.layers.Layer):  # type: ignore[misc]
 
     def logits(self, batch: Batch, training: bool) -> tf.Tensor:
         heads, width = self._architecture.heads, self._architecture.width
-        mode = _Mode(self._precision if training else "float32", tf.identity)
-        if training and self._dropout:
-            mode = _Mode(mode.dtype, operations.Dropout(self._dropout, width, batch.seed))
+        rates = self._dropout_rates if training else (0.0, 0.0)
+        noise = operations.Noise(*rates, width, batch.seed)
+        mode = _Mode(self._precision if training else "float32", noise)
         source, target = Packing(batch.source_lengths, heads), Packing(batch.target_lengths, heads)
         ids = tf.concat([source.pack(batch.source), target.pack(batch.target)], axis=0)
-        embedded = operations.look_up(self._named[EMBEDDING], ids)
+        embedded = noise.drop_tokens(operations.look_up(self._named[EMBEDDING], ids))
         sources, targets = tf.split(embedded, [source.size, target.size])
 
         encoded = _Encoded(self._stack("encoder", sources, source, None, mode), source)
@@ -89,13 +88,13 @@ class Transformer(keras.layers.Layer):  # type: ignore[misc]
             tokens = self._norm(f"{side}.layernorm_embedding", tokens)
         else:
             tokens += tf.gather(architecture.sinusoids(), packing.position)
-        tokens = mode.drop(tokens)
+        tokens = mode.noise.drop_values(tokens)
 
         for block in architecture.blocks(side):
             norm = f"{block}.layer_norm"
             inputs = tokens if architecture.post_norm else self._norm(norm, tokens)
             change = self._block(block, tf.cast(inputs, mode.dtype), packing, encoded)
-            tokens += mode.drop(tf.cast(change, tf.float32))
+            tokens += mode.noise.drop_values(tf.cast(change, tf.float32))
             if architecture.post_norm:
                 tokens = self._norm(norm, tokens)
 
@@ -145,10 +144,3 @@ def _attend(
     scores = tf.matmul(queries * queries.shape[-1] ** -0.5, keys, transpose_b=True)
     penalty = tf.cast(tf.where(visible, 0.0, -1e9), scores.dtype)
     return tf.matmul(tf.nn.softmax(scores + penalty), values)
-
-
-def _fastest_precision() -> str:
-    """bfloat16 where the processor multiplies it natively; elsewhere it is emulated, slowly."""
-    facts = Path("/proc/cpuinfo")
-    native = facts.exists() and "avx512_bf16" in facts.read_text()
-    return "bfloat16" if native and not tf.config.list_physical_devices("GPU") else "float32"

@@ -49,20 +49,32 @@ def gelu(tokens: tf.Tensor) -> tf.Tensor:
     return tf.custom_gradient(forward)(tokens)
 
 
-class Dropout:
-    """Each token takes one of many ready masks: one random number a token, not one a value."""
+class Noise:
+    """The random part of one training step."""
 
     _MASKS = 1024
 
-    def __init__(self, rate: float, width: int, seed: tf.Tensor) -> None:
-        kept = np.arange(self._MASKS) >= int(rate * self._MASKS)
+    def __init__(self, dropout: float, token_dropout: float, width: int, seed: tf.Tensor) -> None:
+        kept = np.arange(self._MASKS) >= int(dropout * self._MASKS)
         masks = np.tile((kept / kept.mean())[:, None], width)
         self._masks = tf.constant(np.random.default_rng(0).permuted(masks, axis=0), tf.float32)
-        self._seed = seed
+        self._dropout, self._token_dropout, self._seed = dropout, token_dropout, seed
 
-    def __call__(self, tokens: tf.Tensor) -> tf.Tensor:
-        self._seed += [1_000_003, 0]  # a prime stride keeps the uses of nearby seeds apart
-        picks = tf.random.stateless_uniform(
+    def drop_values(self, tokens: tf.Tensor) -> tf.Tensor:
+        """Each token takes one of many ready masks: one random number a token, not one a value."""
+        if not self._dropout:
+            return tokens
+        return tokens * tf.gather(self._masks, self._draw(tokens))
+
+    def drop_tokens(self, tokens: tf.Tensor) -> tf.Tensor:
+        if not self._token_dropout:
+            return tokens
+        kept = self._draw(tokens) >= int(self._token_dropout * self._MASKS)
+        return tokens * tf.cast(kept, tf.float32)[:, None]
+
+    def _draw(self, tokens: tf.Tensor) -> tf.Tensor:
+        # A long stride keeps the draws of nearby seeds apart.
+        self._seed = tf.add(self._seed, [1_000_003, 0])
+        return tf.random.stateless_uniform(
             tf.shape(tokens)[:1], self._seed, 0, self._MASKS, tf.int32
         )
-        return tokens * tf.gather(self._masks, picks)

@@ -57,7 +57,7 @@ class Search:
 
     def _finish(self, pending: Any, longest: int) -> Generated:
         tokens = pending.result().hypotheses[0][len(self._options.prefix) :]
-        return Generated(list(map(int, tokens[:longest])), finished=len(tokens) <= longest)
+        return Generated(list(map(int, tokens)), finished=len(tokens) < longest)
 
     def _start(self, sources: list[list[int]], shortest: int, longest: int) -> list[Any]:
         options = self._options
@@ -74,7 +74,7 @@ class Search:
             suppress_sequences=[[token] for token in _as_tokens(options.never)],
             max_input_length=0,
             min_decoding_length=len(prefix) + shortest,
-            max_decoding_length=len(prefix) + longest + 1,  # the last step is the end marker's
+            max_decoding_length=len(prefix) + longest,
         )
         return pending
 

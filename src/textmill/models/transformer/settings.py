@@ -39,6 +39,7 @@ class TransformerTrain(LoopSettings):
     encoder_layers: int = Field(2, ge=1, le=48, description="Layers that read the source")
     decoder_layers: int = Field(2, ge=1, le=48, description="Layers that write the output")
     dropout: Dropout = 0.1
+    token_dropout: float = Field(0.0, ge=0, le=0.9, description="Share of input tokens hidden")
     precision: TrainPrecision = "auto"
 
     @model_validator(mode="after")
