@@ -36,10 +36,13 @@ def draw_map(vectors: WordVectors, ids: Sequence[int], file: Path) -> None:
             picture, "circle", cx=f"{x:.0f}", cy=f"{y:.0f}", r="2.5", fill="#7fa8d9"
         )
         ElementTree.SubElement(dot, "title").text = word
-        # Where two labels would overlap, the more frequent word keeps its own.
-        if all(abs(x - u) > half + other or abs(y - v) > _LETTER for u, v, other in labels):
-            labels.append((x, y, half))
-            ElementTree.SubElement(picture, "text", x=f"{x:.0f}", y=f"{y - 5:.0f}").text = word
+        # Frequent words choose first, and a word with no free place shows only under the pointer.
+        for right, down in ((0, -5), (0, _LETTER), (half + 3, 4), (-half - 3, 4)):
+            u, v = x + right, y + down
+            if all(abs(u - a) > half + other or abs(v - b) > _LETTER for a, b, other in labels):
+                labels.append((u, v, half))
+                ElementTree.SubElement(picture, "text", x=f"{u:.0f}", y=f"{v:.0f}").text = word
+                break
     ElementTree.ElementTree(picture).write(file, encoding="utf-8")
 
 

@@ -11,6 +11,7 @@ Ids = NDArray[np.int32]
 
 END = -1  # after each text; no window reaches past it
 PIECE = 1024  # ids that are shuffled as one
+_MAPPED_AT_ONCE = 16  # pieces
 
 
 @dataclass(frozen=True)
@@ -28,5 +29,10 @@ class Corpus:
             stream.write(np.full(PIECE - stream.tell() // 4 % PIECE, END, np.int32).data)
 
     def read(self, pieces: NDArray[np.integer]) -> Ids:
-        """(pieces, PIECE). Mapped anew each time, or every page once read would stay resident."""
-        return np.asarray(np.memmap(self.file, np.int32, "r").reshape(-1, PIECE)[pieces])
+        """(pieces, PIECE)."""
+        # Mapped anew for every few pieces: up to 2 MB around each stays resident until then.
+        groups = np.array_split(pieces, -(-len(pieces) // _MAPPED_AT_ONCE))
+        return np.concatenate([self._mapped()[group] for group in groups])
+
+    def _mapped(self) -> Ids:
+        return np.memmap(self.file, np.int32, "r").reshape(-1, PIECE)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from textmill.models.folder import ModelFolder
     from textmill.settings import Task
 
-_WORDS_A_THREAD = 4_000_000  # with fewer, a thread more costs more in quality than it saves in time
+_WORDS_A_THREAD = 4_000_000  # with fewer, another thread saves seconds and costs quality
 _MOST_THREADS = 8
 
 

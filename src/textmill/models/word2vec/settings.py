@@ -11,7 +11,7 @@ class VocabularySettings(Settings):
     vocabulary: int = Field(500_000, ge=2, description="Keep at most this many words")
     min_count: int = Field(5, ge=1, description="Leave out words seen fewer times")
     segmented: bool | None = Field(
-        None, description="Chinese, Japanese or Thai has spaces between words; null looks and sees"
+        None, description="Whether Chinese, Thai and the like are spaced into words; null decides"
     )
     stop_words: ResourceFile | None = Field(None, description="A file of words to leave out")
 
