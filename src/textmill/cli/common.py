@@ -4,7 +4,7 @@ import argparse
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -23,6 +23,15 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 def add_set_option(parser: argparse.ArgumentParser, help: str) -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=help)
+
+
+def decoding_changes(assignments: list[str]) -> dict[str, Any]:
+    """What `--set` says to a command that only decodes, where `decode.` may be left out."""
+    if not assignments:
+        return {}
+    from textmill.project.yaml_files import parse_changes
+
+    return {key.removeprefix("decode."): value for key, value in parse_changes(assignments).items()}
 
 
 def print_json(value: object) -> None:

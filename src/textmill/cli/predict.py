@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import textmill
-from textmill.cli.common import MODEL_HELP, Commands, add_set_option
+from textmill.cli.common import MODEL_HELP, Commands, add_set_option, decoding_changes
 
 # Enough to sort into batches of like length, and few enough that memory stays flat.
 _LINES_AT_ONCE = 4096
@@ -25,13 +25,8 @@ def _predict(arguments: argparse.Namespace) -> None:
     from textmill.text.clean import one_line
     from textmill.text.lines import read_lines
 
-    decode = {}
-    if arguments.set:
-        from textmill.project.yaml_files import parse_changes
-
-        decode = {k.removeprefix("decode."): v for k, v in parse_changes(arguments.set).items()}
     file = Path(arguments.file) if arguments.file not in (None, "-") else None
-    model = textmill.load(arguments.model, **decode)
+    model = textmill.load(arguments.model, **decoding_changes(arguments.set))
     lines = read_lines(file, arguments.encoding)
     at_once = 1 if file is None and sys.stdin.isatty() else _LINES_AT_ONCE
     while batch := list(islice(lines, at_once)):

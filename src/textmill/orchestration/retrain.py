@@ -2,11 +2,13 @@
 
 import json
 import logging
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from prefect import flow, task
+from prefect.artifacts import create_link_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.runtime import flow_run
@@ -19,6 +21,7 @@ from textmill.project.layout import Project
 from textmill.project.parameters import Parameters
 from textmill.tracking.data_check import FINDINGS, check_against_champion
 from textmill.tracking.gate import Outcome, gate
+from textmill.tracking.report import attach_report
 from textmill.tracking.store import open_store
 from textmill.version import __version__
 
@@ -99,6 +102,12 @@ def decide(project: Project, pipeline: str, findings: list[str]) -> Outcome:
         if "prefect.flow_run" not in run.data.tags:
             tags = {"prefect.flow_run": str(flow_run.id), FINDINGS: json.dumps(findings)}
             store.set_tags(run, tags)
+        report = attach_report(store, run)
+        shutil.copyfile(report, project.artifacts(pipeline).report)
+        link = f"{store.page}/{outcome.run_id}/artifacts/report.html"
+        link = store.uri.rstrip("/") + link if store.is_served else report.as_uri()
+    description = f"{outcome.run}: {outcome.sentence}"
+    create_link_artifact(without_credentials(link), "report.html", description=description)
     return outcome
 
 

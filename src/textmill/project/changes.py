@@ -88,7 +88,7 @@ def apply_changes(project: Project, names: Iterable[str], changes: Mapping[str, 
     parameters = Parameters(project)
     selected = parameters.select(names)
     drafts = [
-        _changed(parameters, name, changes if name in selected else {})
+        changed_draft(parameters, name, changes if name in selected else {})
         # DVC reads every pipeline's parameters, whichever it is asked to run.
         for name in parameters.names
     ]
@@ -99,7 +99,7 @@ def apply_changes(project: Project, names: Iterable[str], changes: Mapping[str, 
         parameters.save()
 
 
-def _changed(parameters: Parameters, name: str, changes: Mapping[str, Any]) -> Draft:
+def changed_draft(parameters: Parameters, name: str, changes: Mapping[str, Any]) -> Draft:
     written = parameters.written(name)
     if not changes:
         return Draft(parameters.project, name, written)

@@ -98,6 +98,11 @@ class Project:
         return self.state / "last-data.json"
 
     @property
+    def trial_file(self) -> Path:
+        """In a sweep's workspace, it holds the label of the trial's one run."""
+        return self.state / "trial"
+
+    @property
     def pins(self) -> Path:
         """A file for each champion, with the hashes of the data that `gc` must leave."""
         return self.state / "pins"

@@ -23,7 +23,7 @@ from textmill.project.remote import remember_data
 from textmill.settings import Task
 from textmill.version import __version__
 
-DVC_YAML = Path(__file__).parent / "template" / "dvc.yaml"
+DVC_YAML = Path(__file__).parent / "stages.yaml"  # under its own name, DVC would run it
 
 _OURS = (
     *("params.yaml", "dvc.yaml", "dvc.lock", "data.dvc", "textmill.version"),
@@ -50,11 +50,11 @@ class NewPipeline:
     changes: Mapping[str, Any] = field(default_factory=dict)
 
 
-def create_project(folder: Path, request: NewPipeline) -> Project:
+def create_project(folder: Path, request: NewPipeline, name: str = "main") -> Project:
     parameters = new_parameters(folder)
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Path(scratch)
-        write_project(parameters, _draft(parameters, "main", request, inputs), inputs)
+        write_project(parameters, _draft(parameters, name, request, inputs), inputs)
     return parameters.project
 
 

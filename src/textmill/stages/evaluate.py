@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 from safetensors.numpy import save_file
 
@@ -9,6 +11,7 @@ from textmill.project.provenance import Provenance, outputs_digest
 from textmill.project.versions import locked_stage
 from textmill.stages.stage import Stage
 from textmill.tracking.record import record
+from textmill.tracking.report import attach_report
 from textmill.tracking.store import open_store
 from textmill.version import __version__
 
@@ -44,7 +47,7 @@ def run(stage: Stage) -> None:
 
     stage.check_inputs_held_still()
     with open_store(stage.project) as store:
-        record(store, pipeline.name)
+        shutil.copyfile(attach_report(store, record(store, pipeline.name)), artifacts.report)
 
 
 def _check_earlier_stages_used_these_parameters(stage: Stage) -> None:

@@ -22,6 +22,7 @@ from textmill.tracking.registry import Registry, decoding_of
 from textmill.tracking.store import Store
 
 VERDICT = "textmill.verdict"
+RIVAL = "textmill.rival"  # the id of the champion's run that this one was set against
 _JUDGED = "textmill.judged"  # the digest of the champion and the settings that gave the verdict
 
 
@@ -57,19 +58,23 @@ def gate(store: Store, pipeline: Pipeline) -> Outcome:
         sentence="",
     )
     if champion and _identity(champion) == _identity(run):
+        outcome = replace(outcome, champion=outcome.score, verdict="unchanged")
         sentence = "This model is the champion already."
-        return replace(outcome, champion=outcome.score, verdict="unchanged", sentence=sentence)
-    if sentence := _objection(registry, pipeline, run, champion):
+    else:
+        sentence = _objection(registry, pipeline, run, champion)
+    if sentence:
         if VERDICT not in run.data.tags:
             store.set_tags(run, {VERDICT: sentence})
         return replace(outcome, sentence=sentence)
 
-    question = digest(champion.info.run_id if champion else "", pipeline.gate.model_dump_json())
+    question = digest(_run_id(champion), pipeline.gate.model_dump_json())
     if run.data.tags.get(_JUDGED) == question:
         verdict = Verdict(**read_json(store.artifact(run, "gate/verdict.json")))
     else:
         verdict = _judge(store, pipeline, run, champion)
-        store.set_tags(run, {VERDICT: verdict.sentence, _JUDGED: question})
+        store.set_tags(
+            run, {VERDICT: verdict.sentence, RIVAL: _run_id(champion), _JUDGED: question}
+        )
     if verdict.promote:
         # Decoding the champion takes a while, and on a server others may promote meanwhile.
         if _run_id(registry.champion_run()) != _run_id(champion):
@@ -83,8 +88,8 @@ def gate(store: Store, pipeline: Pipeline) -> Outcome:
     )
 
 
-def _run_id(run: Run | None) -> str | None:
-    return run.info.run_id if run else None
+def _run_id(run: Run | None) -> str:
+    return run.info.run_id if run else ""
 
 
 def _identity(run: Run) -> tuple[object, ...]:

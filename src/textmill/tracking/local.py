@@ -41,10 +41,10 @@ def local_uri(project: Project, experiment: str) -> str:
             with written_aside(project.database) as draft:
                 shutil.copyfile(_empty_database(), draft)
         _follow_move(project, experiment)
-    return _sqlite_uri(project.database)
+    return sqlite_uri(project.database)
 
 
-def _sqlite_uri(path: Path) -> str:
+def sqlite_uri(path: Path) -> str:
     return f"sqlite:///{quote(str(path))}"
 
 
@@ -55,7 +55,7 @@ def _empty_database() -> Path:
         from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
         with written_aside(template) as draft:
-            SqlAlchemyStore(_sqlite_uri(draft), "mlflow-artifacts:/").engine.dispose()
+            SqlAlchemyStore(sqlite_uri(draft), "mlflow-artifacts:/").engine.dispose()
     return template
 
 

@@ -68,13 +68,23 @@ class Store:
         self.uri = server_uri() or local_uri(project, self.name)
         self.client = MlflowClient(self.uri)
         self.experiment_id = self._experiment_id()
+        # A trial's run has this label in place of its pipeline, so the gate never meets it.
+        self.trial = project.trial_file.read_text() if project.trial_file.exists() else None
+
+    @property
+    def is_served(self) -> bool:
+        return self.uri.startswith(("http", "databricks"))
+
+    @property
+    def page(self) -> str:
+        """The runs' place in MLflow's UI."""
+        return f"/#/experiments/{self.experiment_id}/runs"
 
     def _experiment_id(self) -> str:
         experiment = self.client.get_experiment_by_name(self.name)
         if experiment is None:
             # A server says itself where artifacts go.
-            is_database = not self.uri.startswith(("http", "databricks"))
-            location = f"{artifact_root(self.project)}/{self.name}" if is_database else None
+            location = None if self.is_served else f"{artifact_root(self.project)}/{self.name}"
             # Without this tag, the UI opens on its view for traces in place of the runs.
             tags = {"mlflow.experimentKind": "custom_model_development"}
             try:
@@ -93,6 +103,8 @@ class Store:
 
     def runs(self, tags: Mapping[str, str], status: str | None = None) -> Iterator[Run]:
         """Newest first. The values are digests and checked names, so they need no escaping."""
+        if self.trial:
+            tags = {**tags, PIPELINE: self.trial}
         terms = [f"tags.`{key}` = '{value}'" for key, value in tags.items()]
         terms += [f"attributes.status = '{status}'"] if status else []
         search = partial(self.client.search_runs, [self.experiment_id], " AND ".join(terms))
@@ -119,7 +131,9 @@ class Store:
     def start_run(self, pipeline: str, tags: Mapping[str, str], run: Run | None = None) -> Run:
         """Open a new run, or `run` again, in the name of this process."""
         writer = f"{socket.gethostname()} {psutil.Process().pid}"
-        tags = {**tags, PIPELINE: pipeline, _WRITER: writer}
+        tags = {**tags, PIPELINE: self.trial or pipeline, _WRITER: writer}
+        if self.trial:
+            run = next(self.runs({}))
         if run is None:
             names = (r.info.run_name.rpartition("-")[2] for r in self.runs({PIPELINE: pipeline}))
             number = max((int(name) for name in names if name.isdecimal()), default=0) + 1

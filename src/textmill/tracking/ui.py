@@ -13,8 +13,8 @@ from textmill.tracking.store import open_store
 def mlflow_ui(project: Project, port: int) -> Iterator[tuple[str, subprocess.Popen[bytes] | None]]:
     """The address of the runs, and the server that was started unless the user has one."""
     with open_store(project) as store:
-        page = f"/#/experiments/{store.experiment_id}/runs"
-    if store.uri.startswith("http"):
+        page = store.page
+    if store.is_served:
         yield store.uri.rstrip("/") + page, None
         return
     port = free_port(port)
