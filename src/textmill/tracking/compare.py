@@ -121,7 +121,7 @@ def _side(store: Store | None, reference: str) -> _Side:
 
 
 def _was_trained(manifest: Manifest) -> bool:
-    return bool(manifest.data_digest)
+    return manifest.kind != "bart" or bool(manifest.data_digest)
 
 
 def _pipeline(store: Store, name: str | None, runs: list[Run], required: bool) -> Pipeline | None:
