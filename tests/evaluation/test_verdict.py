@@ -8,6 +8,7 @@ from textmill.evaluation.significance import paired_bootstrap
 from textmill.evaluation.summaries import SummaryJudge
 from textmill.evaluation.translation import TranslationJudge
 from textmill.evaluation.verdict import against_baselines, against_champion
+from textmill.project.starter import synthetic_pairs
 
 JUDGE = SummaryJudge(SummarySettings())
 GATE = GateSettings()
@@ -81,6 +82,17 @@ def test_outputs_that_are_nearly_all_the_same_do_not_pass(outputs):
     for verdict in gate(better, worse, outputs=outputs), first_gate(better, outputs, lead=worse):
         assert not verdict.promote and "nearly all the same" in verdict.sentence
     assert gate(better, worse, outputs=outputs, reference="great").promote
+
+
+def test_a_model_of_shuffled_targets_does_not_pass_by_beating_the_champion_on_them():
+    pairs = synthetic_pairs(300)
+    rows = [Example(n, pairs[n][0], (pairs[n + 100][1],)) for n in range(100)]
+    right = [english for _, english in pairs[:100]]
+    likely = [f"The {english.split()[-1]} did not near the" for _, english in pairs[200:]]
+    candidate, champion = (ScoredRows(JUDGE.count_outputs(o, rows), o) for o in (likely, right))
+    verdict = against_champion(JUDGE, candidate, champion, rows, GATE)
+    assert verdict.low > 0
+    assert not verdict.promote and "out of line" in verdict.sentence
 
 
 def test_the_first_model_must_not_lose_to_the_best_baseline():

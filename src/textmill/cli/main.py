@@ -15,7 +15,7 @@ from textmill.version import __version__
 # Each has `add_commands(commands)`, and sets `run` on the parsers that it adds.
 _MODULES = (
     *("projects", "check", "retrain", "predict", "summarize", "vectors"),
-    *("champions", "report", "serve", "upkeep", "ui", "stage"),
+    *("champions", "report", "sweep", "serve", "upkeep", "ui", "stage"),
 )
 
 

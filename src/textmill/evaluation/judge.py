@@ -87,9 +87,12 @@ class Judge(ABC, Generic[SettingsT]):
     def reduce(self, totals: Counts) -> float:
         """The main metric, from counts summed over rows."""
 
-    def score_outputs(self, outputs: Sequence[str], examples: Sequence[Example]) -> float:
-        """The main metric of ready outputs, in a task that is judged by its texts."""
+    def count_outputs(self, outputs: Sequence[str], examples: Sequence[Example]) -> Counts:
+        """The main metric's counts for ready outputs, in a task that is judged by its texts."""
         raise NotImplementedError
+
+    def score_outputs(self, outputs: Sequence[str], examples: Sequence[Example]) -> float:
+        return self.reduce(self.count_outputs(outputs, examples).sum(0)) if examples else 0.0
 
 
 _JUDGES = {

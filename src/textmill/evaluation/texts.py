@@ -63,9 +63,6 @@ class TextJudge(Judge[SettingsT]):
         references = [example.references for example in examples]
         return self.metrics(references)[self.metric].count(outputs, references)
 
-    def score_outputs(self, outputs: Sequence[str], examples: Sequence[Example]) -> float:
-        return self.reduce(self.count_outputs(outputs, examples).sum(0)) if examples else 0.0
-
     def reduce(self, totals: Counts) -> float:
         return self._reducer.reduce(totals)
 

@@ -47,7 +47,7 @@ def against_champion(
 ) -> Verdict:
     """Promote a model that is better than the champion or, given a margin, surely not worse."""
     figures = _measure(judge, candidate.counts, {"champion": champion.counts}, settings)
-    if fault := _fault(figures, candidate, examples):
+    if fault := _fault(judge, figures, candidate, examples, settings):
         return _decide(figures, False, fault, settings)
     assert figures.low is not None and figures.high is not None
     if figures.low > 0 and survives_swapping(
@@ -78,7 +78,7 @@ def against_baselines(
 ) -> Verdict:
     """With no champion, promote a model that scores no less than the best trivial baseline."""
     figures = _measure(judge, candidate.counts, baselines, settings)
-    if fault := _fault(figures, candidate, examples):
+    if fault := _fault(judge, figures, candidate, examples, settings):
         return _decide(figures, False, fault, settings)
     if figures.difference is None:
         return _decide(figures, True, "there is no champion yet", settings)
@@ -109,7 +109,13 @@ def _measure(
     return replace(figures, low=interval.low, high=interval.high)
 
 
-def _fault(figures: Verdict, candidate: ScoredRows, examples: Sequence[Example]) -> str | None:
+def _fault(
+    judge: Judge[Any],
+    figures: Verdict,
+    candidate: ScoredRows,
+    examples: Sequence[Example],
+    settings: GateSettings,
+) -> str | None:
     """Why no score could promote this candidate."""
     if len(examples) < FEWEST_ROWS:
         return (
@@ -127,6 +133,15 @@ def _fault(figures: Verdict, candidate: ScoredRows, examples: Sequence[Example])
         if share >= max(nearly_all, _share(references, texts) + _BEYOND_REFERENCES):
             which = "one text makes" if texts == 1 else f"{texts} texts make"
             return f"its outputs are nearly all the same ({which} up {share:.0%} of them)"
+    # Where targets are shuffled, the test rows' are too, and a model of noise can beat a good one.
+    if _share(references, 1) < 0.5:
+        half = len(examples) // 2
+        others = judge.count_outputs(candidate.outputs, [*examples[half:], *examples[:half]])
+        if paired_bootstrap(candidate.counts, others, judge.reduce, settings.level).low <= 0:
+            return (
+                "its outputs match other rows' references as well as their own, so it has learned "
+                "nothing or the targets are out of line with the sources"
+            )
     return None
 
 

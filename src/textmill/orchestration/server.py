@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 
 from textmill.environment import cache_folder, variables
+from textmill.errors import without_credentials
 from textmill.files import read_json, write_json, written_aside
 from textmill.processes import answers, child_module, free_port, wait_for_server
 from textmill.project.layout import Project
@@ -21,9 +22,23 @@ _PREFECT_PORT = 4200
 @contextmanager
 def prefect_server(project: Project, *, lasting: bool = False) -> Iterator[None]:
     """Run flows inside this block. A `lasting` server has the UI, and makes schedules fire."""
-    if os.environ.get("PREFECT_API_URL"):
-        yield
-        return
+    server = nullcontext() if os.environ.get("PREFECT_API_URL") else _own_server(project, lasting)
+    with server:
+        from httpx import HTTPError
+        from prefect import get_client
+
+        try:
+            with get_client(sync_client=True) as client:
+                if error := client.api_healthcheck():
+                    raise HTTPError(str(error))
+            yield
+        except HTTPError as error:
+            place = os.environ["PREFECT_API_URL"]
+            raise OSError(without_credentials(f"Prefect at {place} failed: {error}")) from None
+
+
+@contextmanager
+def _own_server(project: Project, lasting: bool) -> Iterator[None]:
     home = project.state / "prefect"
     home.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:

@@ -30,7 +30,7 @@ class Freed:
 def free_disk(store: Store, keep: int, dry_run: bool) -> list[Freed]:
     """`keep` is how many of each pipeline's latest runs stay whole, beside every champion."""
     project = store.project
-    with project.locked():
+    with project.locked(needs_bytes=0):
         kept, old = _kept_and_old(store, keep)
         data = {md5 for run in kept for md5 in provenance_of(store, run).data_files.values()}
         # Champions that another MLflow store knows of are champions all the same.
