@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from textmill.data.clean import clean, hashed_split, source_key
 from textmill.data.parquet import writing_rows
 from textmill.data.profile import Profile
-from textmill.data.settings import CleanSettings
+from textmill.data.settings import CleanSettings, DataSettings
 from textmill.data.splits import Splits
 from textmill.errors import UserError
 from textmill.files import digest, read_json
@@ -87,7 +87,7 @@ def test_a_given_split_replaces_the_hashed_one_and_is_not_trained_on(cleaned):
     del hashed["Satz 1."]
     assert "Satz 1." not in found
     assert all(found[source] == split.replace("test", "train") for source, split in hashed.items())
-    assert read_json(splits.folder / "summary.json")["dropped"] == {"its source is in test/": 1}
+    assert read_json(splits.folder / "summary.json")["dropped"] == {"in the given test set": 1}
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_given_split_replaces_the_hashed_one_and_is_not_trained_on(cleaned):
         ({"test_share": 0}, "test set is empty.*clean.test_share"),
         ({"valid_share": 0}, "valid set is empty.*clean.valid_share"),
         ({"test": [("<br>", "x")]}, "test set is empty.*into test/"),
-        ({"valid": numbered(100)}, "train set is empty.*100 dropped: its source is in valid/"),
+        ({"valid": numbered(100)}, "train set is empty.*100 dropped: in the given valid set"),
     ],
 )
 def test_an_empty_split_says_what_to_do(cleaned, arguments, message):
@@ -119,6 +119,9 @@ def test_very_long_lines_are_trained_on_whole(cleaned):
 
 
 def test_settings():
+    for folder in ("", "..", "a/b", "a\\b", "${x}"):
+        with pytest.raises(UserError, match=r"data\.folder cannot be"):
+            DataSettings.parse({"folder": folder}, "data")
     assert CleanSettings(markup=False).rules == CleaningRules(markup=False)
     with pytest.raises(UserError, match="add up to less than 1"):
         CleanSettings.parse({"valid_share": 0.5, "test_share": 0.5}, "clean")

@@ -34,6 +34,12 @@ def test_parameters(folder_of, names, task, columns, expected):
     assert describe_inputs([folder / n for n in names.split(",")], task, *columns) == expected
 
 
+def test_the_file_is_looked_at_in_the_encoding_that_was_set(folder_of):
+    file = folder_of({"a.tsv": "Süß.\tSweet.\n".encode("utf-16")}) / "a.tsv"
+    described = describe_inputs([file], "translate", 1, 2, {"encoding": "utf-16"})
+    assert described == {"source": 1, "target": 2, "encoding": "utf-16", "header": False}
+
+
 def test_parallel_files_in_one_archive(tmp_path, read):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         for name in ("a.de", "a.en"):

@@ -1,6 +1,7 @@
 import datetime
 import gzip
 import io
+import itertools
 import json
 import zipfile
 
@@ -11,6 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from textmill.data.files import files_in
+from textmill.data.settings import DataSettings
 from textmill.errors import UserError
 from textmill.text.clean import SENTENCE_END
 
@@ -87,6 +90,19 @@ def test_an_archive_that_unpacks_too_far_is_refused(read, name):
     packed = zipped({"a.txt": data}) if name == "a.zip" else gzip.compress(data, 1)
     with pytest.raises(UserError, match="unpacks to over the limit of 100 times"):
         read({name: packed}, "embed", max_unpack_ratio=100)
+
+
+def test_a_gzip_file_over_the_limit_is_refused_before_its_rows_are_read(folder_of):
+    packed = gzip.compress(b"word\n" * 2**18) * 60
+    lines = files_in(folder_of({"a.txt.gz": packed}))[0].lines(DataSettings())
+    with pytest.raises(UserError, match="unpacks to over the limit"):
+        list(itertools.islice(lines, 2**18))
+
+
+def test_a_small_gzip_file_may_pack_very_well(read):
+    text = "".join(f"{n}{' word' * 2000}\n" for n in range(500))
+    pairs = read({"a.txt.gz": gzip.compress(text.encode())}, "embed").pairs
+    assert [source for source, _ in pairs] == text.splitlines()
 
 
 def test_another_encoding(read):

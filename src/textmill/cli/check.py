@@ -5,15 +5,17 @@ from __future__ import annotations
 import argparse
 import json
 import logging
-from pathlib import Path
+import re
 from typing import TYPE_CHECKING, Any
 
-from textmill.cli.common import Commands, add_json_option, print_json, print_table
+from textmill.cli.common import Commands, add_json_option, print_json, print_table, split_paths
 
 if TYPE_CHECKING:
     from textmill.data.checks import Screening
 
 log = logging.getLogger(__name__)
+
+_ODD_LINE_END = re.compile("[\x85\u2028\u2029]")  # some readers of JSON lines would split there
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,11 +38,9 @@ def add_commands(commands: Commands) -> None:
 def check(arguments: argparse.Namespace) -> None:
     from textmill.data.inputs import screen_inputs
 
-    whole = Path(arguments.file)
-    paths = [whole] if whole.exists() else list(map(Path, arguments.file.split(",")))
     options = {key: getattr(arguments, key) for key in ("encoding", "header")}
     screening = screen_inputs(
-        paths,
+        split_paths(arguments.file),
         arguments.task,
         arguments.source,
         arguments.target,
@@ -63,9 +63,8 @@ def _print_rows(screening: Screening) -> None:
     for _, _, row in screening.rows():
         if not row.fault:
             texts = {"source": row.source.replace(SENTENCE_END, " ").strip(), "target": row.target}
-            # Some readers of lines would take these for line ends.
             line = json.dumps(texts, ensure_ascii=False)
-            print(line.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}))
+            print(_ODD_LINE_END.sub(lambda end: f"\\u{ord(end[0]):04x}", line))
 
 
 def _print_verdict(screening: Screening, as_json: bool) -> None:

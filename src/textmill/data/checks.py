@@ -81,7 +81,7 @@ class Screening:
             "rows_kept": self.kept.total(),
             "rows_rejected": self.rejected.total(),
             "rejected": dict(self.rejected.most_common()),
-            "files_read": self.reader.files_read,
+            "files_read": list(self.reader.files_read),
             "files_not_read": self.reader.files_not_read,
         }
 

@@ -91,7 +91,7 @@ def _split(rows: Path, task: Task, settings: CleanSettings, out: Splits) -> _Out
             if origin != "train":
                 given[origin].add(key)
             elif given and (match := next((s for s in given if key in given[s]), None)):
-                outcome.dropped[f"its source is in {match}/"] += 1
+                outcome.dropped[f"in the given {match} set"] += 1
                 continue
             if settings.drop_duplicates:
                 if (row := hash((origin, source, target))) in seen:

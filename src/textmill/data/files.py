@@ -28,6 +28,7 @@ _STRAY = re.compile(
     re.IGNORECASE,
 )
 _ALWAYS_UNPACKED = 64 * 2**20  # bytes
+_USUAL_RATIO = 20  # text seldom packs smaller
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile)
 
 
@@ -45,6 +46,11 @@ class DataFile:
     @property
     def unpacked_name(self) -> str:
         return re.sub(r"(?i)\.gz$", "", self.name)
+
+    @property
+    def stored_name(self) -> str:
+        """Of the file in the folder: for a member, that of its archive."""
+        return self.name.removesuffix(f"/{self.member}") if self.member else self.name
 
     @property
     def suffix(self) -> str:
@@ -106,10 +112,12 @@ class DataFile:
 
 
 class _Gunzipped(io.RawIOBase):
-    """A gzip file declares no size that can be trusted, so it is measured while it is read."""
+    """A gzip file declares no size that can be trusted, so it is measured."""
 
     def __init__(self, packed: IO[bytes], file: DataFile, settings: DataSettings) -> None:
-        self._stream, self._file, self._settings = gzip.GzipFile(fileobj=packed), file, settings
+        self._packed, self._file, self._settings = packed, file, settings
+        self._stream = gzip.GzipFile(fileobj=packed)
+        self._measured = False
 
     def readable(self) -> bool:
         return True
@@ -117,7 +125,19 @@ class _Gunzipped(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         count = self._stream.readinto(buffer)
         self._file.check_unpacked(self._stream.tell(), self._settings)
+        # Measuring all of it takes far less time than parsing up to the limit would.
+        if not self._measured and self._stream.tell() > _USUAL_RATIO * self._packed.tell():
+            self._measure()
         return count
+
+    def _measure(self) -> None:
+        place = self._packed.tell()
+        self._packed.seek(0)
+        with gzip.GzipFile(fileobj=self._packed) as whole:
+            while whole.read(2**22):
+                self._file.check_unpacked(whole.tell(), self._settings)
+        self._packed.seek(place)
+        self._measured = True
 
 
 def files_in(folder: Path) -> list[DataFile]:

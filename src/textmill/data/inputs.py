@@ -23,26 +23,20 @@ log = logging.getLogger(__name__)
 
 
 def describe_inputs(
-    files: list[Path], task: Task, source: int | str | None, target: int | str | None
+    files: list[Path],
+    task: Task,
+    source: int | str | None,
+    target: int | str | None,
+    overrides: Mapping[str, object] | None = None,
 ) -> dict[str, Any]:
-    """Two files are parallel text. Faults within a file are left for reading to find."""
-    found = files_named(files)
-    if task == "embed":
-        if target is not None:
-            raise UserError("Word vectors learn from one column. Leave out --target.")
-    elif len(files) > 2:
-        raise UserError(
-            "Give one table, or two parallel files. Put more into the data folder later."
-        )
-    elif len(files) == 2:
-        return _parallel(found, source, target)
-    elif source and target and pair_up(found, str(source), str(target))[0]:  # in a zip archive
-        return {"source": source, "target": target, "parallel": True}
-    numbers = [column_number(column) for column in (source, target)]
-    if 0 in numbers:
-        raise UserError("Columns are counted from 1, so there is no column 0.")
-    described: dict[str, Any] = {"source": numbers[0] or source, "target": numbers[1] or target}
-    if (task != "embed" or source) and _has_no_header(found, task, described):
+    """Two files are parallel text. Faults within a file are left for reading to find.
+
+    `overrides` are `data` parameters that the user set, such as the encoding.
+    """
+    described = {**_columns(files, task, source, target), **(overrides or {})}
+    settings = DataSettings.parse(described, "data")
+    is_table = not settings.parallel and (task != "embed" or settings.source is not None)
+    if is_table and settings.header is None and _has_no_header(files, task, settings):
         described["header"] = False
     return described
 
@@ -58,8 +52,7 @@ def screen_inputs(
     found = files_named(files)
 
     def settings_for(task: Task) -> DataSettings:
-        described = describe_inputs(files, task, source, target)
-        return DataSettings.parse({**described, **overrides}, "data")
+        return DataSettings(**describe_inputs(files, task, source, target, overrides))
 
     if task is not None:
         return Screening(found, task, settings_for(task))
@@ -76,6 +69,27 @@ def screen_inputs(
     ratios = [length_ratio(row.source, row.target) for row in itertools.islice(rows, 200)]
     summaries = statistics.median(ratios) > 2 or (len(ratios) < 20 and max(ratios) > 2)
     return Screening(found, "summarize" if summaries else "translate", settings)
+
+
+def _columns(
+    files: list[Path], task: Task, source: int | str | None, target: int | str | None
+) -> dict[str, Any]:
+    found = files_named(files)
+    if task == "embed":
+        if target is not None:
+            raise UserError("Word vectors learn from one column. Leave out --target.")
+    elif len(files) > 2:
+        raise UserError(
+            "Give one table, or two parallel files. Put more into the data folder later."
+        )
+    elif len(files) == 2:
+        return _parallel(found, source, target)
+    elif source and target and pair_up(found, str(source), str(target))[0]:  # in a zip archive
+        return {"source": source, "target": target, "parallel": True}
+    numbers = [column_number(column) for column in (source, target)]
+    if 0 in numbers:
+        raise UserError("Columns are counted from 1, so there is no column 0.")
+    return {"source": numbers[0] or source, "target": numbers[1] or target}
 
 
 def _parallel(files: list[DataFile], source: object, target: object) -> dict[str, Any]:
@@ -98,11 +112,11 @@ def _parallel(files: list[DataFile], source: object, target: object) -> dict[str
     return {"source": marks[0], "target": marks[1], "parallel": True}
 
 
-def _has_no_header(files: list[DataFile], task: Task, columns: dict[str, Any]) -> bool:
+def _has_no_header(paths: list[Path], task: Task, settings: DataSettings) -> bool:
     # Only "no header" is worth fixing for later files: a header that turns up in one is still
     # rejected by its names, whereas a fixed "header" would cost a headerless file its first row.
+    files = files_named(paths)
     if len(files) == 1 and is_delimited(files[0]):
-        settings = DataSettings.parse(columns, "data")
         with contextlib.suppress(UserError):
             records = read_delimited(files[0], settings)
             return Table(files[0].name, records, Columns(settings, task)).header is None

@@ -55,7 +55,7 @@ class Reader:
         self._files, self._settings = files, settings
         self._columns = Columns(settings, task)
         self._plain = task == "embed" and settings.source is None
-        self.files_read: list[str] = []
+        self.files_read: dict[str, None] = {}  # in order, an archive once
         self.files_not_read: dict[str, str] = {}  # with the reason
 
     def parts(self) -> Iterator[Part]:
@@ -115,7 +115,7 @@ class Reader:
             for name in names:
                 self.files_not_read[name] = f"{name} is empty: it has no rows. Export it again."
             return
-        self.files_read += names
+        self.files_read |= dict.fromkeys(file.stored_name for file in files)
         yield Part(",".join(names), files[0].split, itertools.chain([first], rows))
 
     def _rows(self, file: DataFile) -> Iterator[Row]:

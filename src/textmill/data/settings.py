@@ -12,7 +12,7 @@ Column = Annotated[int, Field(ge=1, strict=True)] | Annotated[str, Field(min_len
 
 
 class DataSettings(Settings):
-    folder: str = Field("main", min_length=1, description="Under data/; each file in it is data")
+    folder: str = Field("main", description="Under data/; each file in it is data")
     source: Column | None = Field(None, description="A column's name, or its number from 1")
     target: Column | None = Field(None, description="Likewise; word vectors need none")
     parallel: bool = Field(
@@ -37,6 +37,13 @@ class DataSettings(Settings):
     max_unpack_ratio: int = Field(
         200, ge=1, description="An archive may unpack to this many times its size"
     )
+
+    @field_validator("folder")
+    @classmethod
+    def _is_a_bare_name(cls, name: str) -> str:
+        if name in ("", ".", "..") or set(name) & set("/\\$"):
+            raise ValueError("give the name of a folder directly under data/, without / or $")
+        return name
 
     @field_validator("encoding")
     @classmethod
