@@ -15,7 +15,7 @@ from textmill.version import __version__
 # Each has `add_commands(commands)`, and sets `run` on the parsers that it adds.
 _MODULES = (
     *("projects", "check", "retrain", "predict", "summarize", "vectors"),
-    *("champions", "report", "sweep", "serve", "upkeep", "ui", "stage"),
+    *("champions", "report", "sweep", "serve", "upkeep", "ui", "completion", "stage"),
 )
 
 
@@ -25,6 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
         description="Retrain text models, and learn whether the new one is better.",
     )
     parser.add_argument("--version", action="version", version=f"textmill {__version__}")
+    parser.set_defaults(program=parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _MODULES:
         importlib.import_module(f"textmill.cli.{name}").add_commands(commands)
