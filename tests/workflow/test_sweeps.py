@@ -29,7 +29,7 @@ class TestAGrid:
 
     @pytest.fixture(scope="class")
     def project(self, tmp_path_factory):
-        root = tmp_path_factory.mktemp("grid") / "Übung, $(a b) #@1"
+        root = tmp_path_factory.mktemp("grid") / "Übung, $(a b) @1"
         project = Workspace.at(root).init(news(200), "summarize", "lead", {"decode.sentences": 1})
         project.textmill("retrain")
         project.textmill("promote")

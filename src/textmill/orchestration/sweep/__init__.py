@@ -1,0 +1,1 @@
+"""Trying values of parameters, each in a workspace of its own, on validation rows."""
