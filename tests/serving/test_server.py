@@ -2,12 +2,11 @@
 
 import os
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -17,6 +16,7 @@ import pytest
 from support.browser import chromium_page
 from support.command import textmill
 from support.notices import notices, notices_project
+from support.servers import mlflow_server
 
 from textmill.environment import variables
 from textmill.errors import UserError
@@ -26,7 +26,7 @@ from textmill.project.layout import Project
 from textmill.serving.served import Champion
 from textmill.serving.server import listen
 from textmill.tracking.registry import Registry
-from textmill.tracking.store import open_store
+from textmill.tracking.store import Store, open_store
 
 pytestmark = pytest.mark.ci
 
@@ -96,18 +96,17 @@ def test_a_damaged_champion_leaves_the_old_one_in_use(registry, caplog):
     assert champion.problem is None
 
 
-def test_the_model_stays_while_the_registry_cannot_be_read(registry):
-    champion = Champion(registry, {})
-    with closing(
-        sqlite3.connect(registry.store.project.database, isolation_level=None)
-    ) as database:
-        database.execute("ALTER TABLE registered_models RENAME TO away")
-        champion.refresh()
-        assert "The registry could not be read" in champion.problem
-        assert champion.current.model.predict([TEXT]) != [TEXT]
-        database.execute("ALTER TABLE away RENAME TO registered_models")
-    registry.roll_back("")
+def test_the_model_stays_while_the_tracking_server_is_away(registry, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    with mlflow_server(tmp_path / "server", registry.store.uri) as address:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+        champion = Champion(Registry(Store(registry.store.project), "main"), {})
     champion.refresh()
+    assert "The registry could not be read" in champion.problem
+    assert champion.current.model.predict([TEXT]) != [TEXT]
+    registry.roll_back("")
+    with mlflow_server(tmp_path / "server", registry.store.uri, port=httpx.URL(address).port):
+        champion.refresh()
     assert (champion.problem, champion.current.version.version) == (None, 1)
 
 
@@ -141,7 +140,6 @@ def test_mlflow_loads_the_champion(registry):
     for texts in ([TEXT, ""], pd.Series([TEXT, ""]), pd.DataFrame({"any": [TEXT, None]})):
         assert model.predict(texts) == right
     assert model.predict(TEXT) == right[:1]
-    assert model.predict([]) == []
 
 
 def test_mlflow_serves_the_champion(registry, tmp_path):

@@ -25,6 +25,7 @@ def test_the_report_in_a_browser_shows_markup_as_text(project):
         page.goto(report.as_uri())
         assert page.inner_text("h1") == "main-2"
         assert page.inner_text("#verdict p").startswith("Promoted: it is better than the champion")
+        assert "The champion was main-1" in page.inner_text("#verdict")
         for place in ("#better", "#samples", "#rejected"):
             assert MARKUP in page.inner_text(place)
         assert page.locator("script, img, b").count() == 0

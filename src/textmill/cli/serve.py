@@ -2,7 +2,7 @@
 
 import argparse
 
-from textmill.cli.common import MODEL_HELP, Commands, add_set_option
+from textmill.cli.common import MODEL_HELP, Commands, add_set_option, decoding_changes
 
 
 def add_commands(commands: Commands) -> None:
@@ -15,14 +15,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    from textmill.project.yaml_files import parse_changes
     from textmill.serving.served import open_served
     from textmill.serving.server import address, listen, serve
 
-    decode = {k.removeprefix("decode."): v for k, v in parse_changes(arguments.set).items()}
     with (
         listen(arguments.host, arguments.port) as listener,
-        open_served(arguments.model, decode) as served,
+        open_served(arguments.model, decoding_changes(arguments.set)) as served,
     ):
         print(f"Serving {arguments.model} at {address(listener)}", flush=True)
         serve(served, listener)

@@ -10,20 +10,20 @@ from mlflow.entities import Run
 
 from textmill.errors import UserError
 from textmill.evaluation.judge import read_predictions
-from textmill.evaluation.report.content import REJECTED_SHOWN, Contest, DataChecks, Report
+from textmill.evaluation.report.content import REJECTED_SHOWN, Champion, Contest, DataChecks, Report
 from textmill.evaluation.report.page import render
 from textmill.evaluation.verdict import Verdict
 from textmill.files import read_json
 from textmill.project.parameters import Parameters
 from textmill.tracking.data_check import FINDINGS
-from textmill.tracking.gate import VERDICT
+from textmill.tracking.gate import RIVAL, VERDICT
 from textmill.tracking.record import METRIC
 from textmill.tracking.resolve import find_run
 from textmill.tracking.store import COMPLETE, PIPELINE, Store
 from textmill.training.history import read_history
 
 _FILE = "report.html"
-RIVAL = "textmill.rival"  # the id of the champion's run, if the gate set this one against it
+_WORD_MAP = "attachments/words.svg"
 
 
 def attach_report(store: Store, run: Run) -> Path:
@@ -54,7 +54,7 @@ def _has(store: Store, run: Run, path: str) -> bool:
 
 
 def _gather(store: Store, run: Run) -> Report:
-    tags, word_map = run.data.tags, "attachments/words.svg"
+    tags, rival = run.data.tags, run.data.tags.get(RIVAL)
     verdict, contests = None, []
     if _has(store, run, "gate/verdict.json"):
         verdict = Verdict(**read_json(store.artifact(run, "gate/verdict.json")))
@@ -73,11 +73,16 @@ def _gather(store: Store, run: Run) -> Report:
         predictions=read_predictions(store.artifact(run, "outputs.jsonl")),
         verdict=verdict,
         contests=contests,
-        champion_parameters=store.client.get_run(tags[RIVAL]).data.params
-        if tags.get(RIVAL)
-        else {},
-        word_map=store.artifact(run, word_map).read_bytes() if _has(store, run, word_map) else None,
+        champion=_champion(store, store.client.get_run(rival)) if rival else None,
+        word_map=store.artifact(run, _WORD_MAP).read_bytes()
+        if _has(store, run, _WORD_MAP)
+        else None,
     )
+
+
+def _champion(store: Store, run: Run) -> Champion:
+    splits = read_json(store.artifact(run, "data/splits.json"))
+    return Champion(run.info.run_name, run.data.params, splits["rows"]["train"])
 
 
 def _data_checks(store: Store, run: Run) -> DataChecks:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from textmill.evaluation.judge import Prediction
 from textmill.evaluation.report.charts import axis
-from textmill.evaluation.report.content import Contest, DataChecks, Report
+from textmill.evaluation.report.content import Champion, Contest, DataChecks, Report
 from textmill.evaluation.report.marking import LONGEST, mark
 from textmill.evaluation.report.page import render
 from textmill.evaluation.verdict import Verdict
@@ -46,7 +46,7 @@ def report_of(text="Some words", **changes):
         predictions=[Prediction(text, (text,), text)],
         verdict=Verdict(True, f"Promoted: {text}", "chrf", 51.2, 50, "champion", 1.2, 0.4, 2.0),
         contests=[Contest(text, [text], text, 60, f"other {text}", 40)],
-        champion_parameters={"task": "translate", "model": "lstm"},
+        champion=Champion(text, {"task": "translate", "model": "lstm", "train.units": "9"}, 900),
     )
     return replace(report, **changes)
 
@@ -71,7 +71,7 @@ def test_the_page_tells_the_verdict_scores_losses_and_data():
     assert "lowest at epoch 2: 2.25" in text
     assert "Some words not met 25" in text
     assert "the first 1 of 25" in text
-    assert "modeltransformerlstm" in text
+    assert "Changed since: model lstm → transformer, training rows 900 → 1,000." in text
 
 
 @pytest.mark.parametrize("markup", ["<script>x</script>", '"><img src=x>', "</style></title><a>"])
@@ -127,7 +127,7 @@ def test_any_history_can_be_drawn(history, curves):
     ],
 )
 def test_a_run_needs_no_contest(verdict, says):
-    text = Page(report_of(verdict=verdict, contests=[], champion_parameters={})).text
+    text = Page(report_of(verdict=verdict, contests=[], champion=None)).text
     assert says in text
     assert "Against the champion" not in text
 

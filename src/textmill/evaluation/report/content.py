@@ -1,7 +1,7 @@
 """What a report is made from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from textmill.evaluation.judge import Prediction
@@ -39,6 +39,15 @@ class DataChecks:
 
 
 @dataclass(frozen=True)
+class Champion:
+    """The run that the gate set this one against."""
+
+    run: str
+    parameters: Mapping[str, str]
+    training_rows: int
+
+
+@dataclass(frozen=True)
 class Report:
     project: str
     run: str
@@ -50,7 +59,7 @@ class Report:
     predictions: Sequence[Prediction]
     verdict: Verdict | None = None  # None before the gate
     contests: Sequence[Contest] = ()
-    champion_parameters: Mapping[str, str] = field(default_factory=dict)
+    champion: Champion | None = None
     word_map: bytes | None = None  # SVG
 
 

@@ -35,7 +35,7 @@ def render(report: Report) -> str:
         worse=_largest(worse),
         tally={"better": len(better), "worse": len(worse)},
         samples=report.predictions[:: max(1, len(report.predictions) // samples)][:samples],
-        changed=differing_parameters(report.parameters, report.champion_parameters),
+        changed=_changes(report),
         word_map_base64=b64encode(report.word_map or b"").decode(),
     )
 
@@ -48,6 +48,17 @@ def _scores(report: Report) -> dict[str, dict[str, Any]]:
         metric: {system: scores.get(metric) for system, scores in systems.items()}
         for metric in dict.fromkeys([report.metric, *own])
     }
+
+
+def _changes(report: Report) -> dict[str, tuple[str | None, str | None]]:
+    """From the champion to this run. Two kinds of model differ in too many settings to list."""
+    if report.champion is None:
+        return {}
+    changes = differing_parameters(
+        {**report.champion.parameters, "training rows": f"{report.champion.training_rows:,}"},
+        {**report.parameters, "training rows": f"{report.data.splits['rows']['train']:,}"},
+    )
+    return {key: pair for key, pair in changes.items() if None not in pair}
 
 
 def _largest(contests: Sequence[Contest]) -> list[Contest]:
