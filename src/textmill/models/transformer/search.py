@@ -49,7 +49,7 @@ class Search:
         groups = defaultdict(list)
         for index, (source, shortest, longest) in enumerate(requests):
             groups[len(source), min(shortest, room), min(longest, room)].append(index)
-        pending = {}
+        pending: dict[int, tuple[Any, int]] = {}
         for (_, shortest, longest), indices in sorted(groups.items(), reverse=True):
             results = self._start([requests[i].source for i in indices], shortest, longest)
             pending |= {i: (result, longest) for i, result in zip(indices, results, strict=True)}
