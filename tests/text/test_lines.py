@@ -34,9 +34,10 @@ def test_lines_come_back_as_written(lines, end, encoding):
         ("hello\n".encode("utf-16"), "utf-8", 1),
         ("hello\n".encode("utf-16-le"), "utf-8", 1),
         ("süß\n".encode("utf-8-sig"), "cp1252", 1),
+        ("fine\nsüß\n".encode(), "cp1252", 2),
         (b"hello\n", "utf-16", 1),
     ],
-    ids=["late", "utf-16", "unmarked", "marked", "not utf-16"],
+    ids=["late", "utf-16", "unmarked", "marked", "utf-8", "not utf-16"],
 )
 def test_a_wrong_encoding_is_refused_with_its_line(data, encoding, line):
     with pytest.raises(UserError, match=f"a.txt, line {line}: this is not {encoding}"):

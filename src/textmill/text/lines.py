@@ -53,11 +53,13 @@ def decode_lines(
         text = io.TextIOWrapper(stream, encoding, errors="textmill.mark", newline="\n")
     except LookupError:
         raise UserError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
-    number = 0
+    number, all_ascii = 0, True
     try:
         while line := text.readline(limit + 2):
             number += 1
-            if _BAD_BYTE in line or (number == 1 and _is_misread(line)):
+            if _BAD_BYTE in line or (number == 1 and _is_utf_16(line)):
+                raise _wrong_encoding(name, number, encoding)
+            if all_ascii and not (all_ascii := line.isascii()) and _is_utf_8(line, encoding):
                 raise _wrong_encoding(name, number, encoding)
             line = line.removesuffix("\n").removesuffix("\r")
             if len(line) > limit:
@@ -73,13 +75,19 @@ def decode_lines(
             text.detach()  # the stream is the caller's to close
 
 
-def _is_misread(first_line: str) -> bool:
-    """The two wrong encodings that decode without a fault: of UTF-16, and of UTF-8 with a mark."""
-    return first_line.startswith("ï»¿") or first_line.count("\0") > max(1, len(first_line) / 3)
+def _is_utf_16(first_line: str) -> bool:
+    """Read as UTF-8, it decodes without a fault, but with a NUL beside each Latin letter."""
+    return first_line.count("\0") > max(1, len(first_line) / 3)
+
+
+def _is_utf_8(accented_line: str, encoding: str) -> bool:
+    """Read in a one-byte encoding, it decodes without a fault, but with "Ã¼" for "ü"."""
+    raw = accented_line.encode(encoding)
+    return len(raw) == len(accented_line) and raw.decode(errors="ignore").encode() == raw
 
 
 def _wrong_encoding(name: str, line: int, encoding: str) -> UserError:
     return UserError(
-        f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8, or name its "
-        "encoding (such as cp1252 or utf-16) with --encoding, or data.encoding in a project."
+        f"{name}, line {line}: this is not {encoding} text. Name its encoding (such as utf-8, "
+        "cp1252 or utf-16) with --encoding, or data.encoding in a project."
     )
