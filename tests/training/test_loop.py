@@ -22,7 +22,8 @@ class Killed(Exception):
 def fit(folder, network=None, on_epoch=lambda epoch: None, valid=VALID, pretrained=False, **values):
     defaults = {"epochs": 3, "batch_rows": 4, "warmup_steps": 0, "learning_rate": 0.05}
     settings, kept = LoopSettings(**defaults | values), Checkpoints(folder)
-    return loop.fit(network or Bigram(), TRAIN, valid, settings, kept, on_epoch, pretrained)
+    stepper = Stepper(network or Bigram(), settings)
+    return loop.fit(stepper, TRAIN, valid, settings, kept, on_epoch, pretrained)
 
 
 def as_bytes(fitted):
@@ -38,7 +39,7 @@ def test_early_stopping_fires_and_the_best_weights_come_back(tmp_path):
 
     network, batch = Bigram(), make_batch(VALID, np.arange(len(VALID)))
     assign_weights(network, fitted.weights)
-    loss = Stepper(network, LoopSettings()).loss(batch) / len(batch.labels)
+    loss = Stepper(network, LoopSettings()).loss([batch]) / len(batch.labels)
     assert loss == pytest.approx(best.val_loss, rel=1e-5)
     name = Checkpoints(tmp_path).improved_files()[-1].name
     assert f"{best.epoch}-val_loss-{best.val_loss:.4f}" in name

@@ -20,9 +20,9 @@ def test_a_step_follows_the_smoothed_cross_entropy_of_keras():
 
     stepper = Stepper(Bigram(), LoopSettings(optimizer="adam", label_smoothing=0.2))
     plain = keras.losses.CategoricalCrossentropy(True, reduction="sum")(labels, logits)
-    assert stepper.loss(batch) == pytest.approx(float(plain), rel=1e-5)
+    assert stepper.loss([batch]) == pytest.approx(float(plain), rel=1e-5)
     assert stepper.update([batch], 0.1, 1) == pytest.approx(float(plain), rel=1e-5)
-    np.testing.assert_allclose(stepper.state["mean/hidden"] / 0.1, expected, atol=1e-6)
+    np.testing.assert_allclose(stepper.state()["mean/hidden"] / 0.1, expected, atol=1e-6)
 
 
 def test_accumulated_batches_make_the_update_of_one_large_batch():

@@ -3,20 +3,19 @@
 import logging
 import math
 import time
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from textmill.errors import UserError
 from textmill.training.batches import count_batches, make_batch, plan_epoch
 from textmill.training.checkpoints import Arrays, Checkpoint, Checkpoints
 from textmill.training.history import Epoch, OnEpoch
-from textmill.training.network import Network
+from textmill.training.network import Batch
 from textmill.training.optimizers import learning_rate
 from textmill.training.pairs import Pairs
 from textmill.training.progress import Progress
 from textmill.training.settings import LoopSettings
-from textmill.training.step import Stepper
-from textmill.training.weights import assign_variables, read_variables
 
 SECONDS_BETWEEN_SAVES = 30.0  # within an epoch
 _SAVING_SHARE = 0.03  # of the time, once the first two seconds of saving are spent
@@ -25,13 +24,30 @@ _BEST = "best/"
 log = logging.getLogger(__name__)
 
 
+class Learner(Protocol):
+    """A network with its optimizer: a `Stepper`, or several on a cluster."""
+
+    def update(self, batches: Sequence[Batch], rate: float, step: int) -> float:
+        """Learn from the batches as if they were one. Returns their summed loss."""
+
+    def loss(self, batches: Iterable[Batch]) -> float:
+        """Summed over the target tokens, without dropout or smoothing."""
+
+    def weights(self) -> Arrays: ...
+
+    def state(self) -> Arrays:
+        """All that one update hands on to the next."""
+
+    def restore(self, arrays: Arrays) -> None: ...
+
+
 class Fitted(NamedTuple):
     weights: Arrays  # of the epoch with the least `val_loss`
     history: list[Epoch]
 
 
 def fit(
-    network: Network,
+    learner: Learner,
     train: Pairs,
     valid: Pairs,
     settings: LoopSettings,
@@ -43,7 +59,7 @@ def fit(
     for name, pairs in {"training": train, "validation": valid}.items():
         if not len(pairs):
             raise UserError(f"There are no {name} rows. Add data, or change the held-out shares.")
-    return _Run(network, train, valid, settings, checkpoints, on_epoch).fit(pretrained)
+    return _Run(learner, train, valid, settings, checkpoints, on_epoch).fit(pretrained)
 
 
 class _DivergedError(Exception):
@@ -67,16 +83,15 @@ class _Position:
 class _Run:
     def __init__(
         self,
-        network: Network,
+        learner: Learner,
         train: Pairs,
         valid: Pairs,
         settings: LoopSettings,
         checkpoints: Checkpoints,
         on_epoch: OnEpoch,
     ) -> None:
-        self._network, self._train, self._valid = network, train, valid
+        self._learner, self._train, self._valid = learner, train, valid
         self._settings, self._checkpoints, self._on_epoch = settings, checkpoints, on_epoch
-        self._stepper = Stepper(network, settings)
         self._steps_an_epoch = math.ceil(count_batches(train, settings) / settings.accumulate)
         all_steps = settings.epochs * self._steps_an_epoch
         self._steps = min(all_steps, settings.max_steps or all_steps)
@@ -121,7 +136,7 @@ class _Run:
             ]
             at.step += 1
             rate = learning_rate(settings, at.step, self._steps)
-            at.loss += self._stepper.update(batches, rate, at.step)
+            at.loss += self._learner.update(batches, rate, at.step)
             at.tokens += sum(len(batch.labels) for batch in batches)
             if not math.isfinite(at.loss):
                 raise _DivergedError
@@ -137,7 +152,7 @@ class _Run:
         at.history.append(epoch)
         at.loss, at.tokens = 0.0, 0
         if at.best is epoch:
-            self._best_weights = read_variables(self._network.named_weights())
+            self._best_weights = self._learner.weights()
             if number:
                 self._checkpoints.save_improved(epoch, self._best_weights)
         self._save()
@@ -145,12 +160,9 @@ class _Run:
         self._on_epoch(epoch)
 
     def _mean_loss(self, pairs: Pairs, most_batches: int | None = None) -> float:
-        loss, tokens = 0.0, 0
-        for rows in plan_epoch(pairs, self._settings, epoch=0)[:most_batches]:
-            batch = make_batch(pairs, rows)
-            loss += self._stepper.loss(batch)
-            tokens += len(batch.labels)
-        return loss / tokens
+        plan = plan_epoch(pairs, self._settings, epoch=0)[:most_batches]
+        tokens = sum(int((pairs.target.lengths[rows] - 1).sum()) for rows in plan)
+        return self._learner.loss(make_batch(pairs, rows) for rows in plan) / tokens
 
     def _report_divergence(self) -> None:
         problem = (
@@ -167,7 +179,7 @@ class _Run:
             return
         # The best weights go along: their own file may be gone by the time this one is resumed.
         best = {_BEST + name: array for name, array in self._best_weights.items()}
-        arrays = read_variables(self._stepper.state) | best
+        arrays = self._learner.state() | best
         self._checkpoints.save_latest(Checkpoint(arrays, asdict(self._at)))
         self._saved_at = time.monotonic()
         self._seconds_saving += self._saved_at - start
@@ -175,7 +187,7 @@ class _Run:
     def _resume(self) -> None:
         if not (checkpoint := self._checkpoints.latest()):
             return
-        assign_variables(self._stepper.state, checkpoint.arrays)
+        self._learner.restore(checkpoint.arrays)
         self._best_weights = {
             name.removeprefix(_BEST): array
             for name, array in checkpoint.arrays.items()

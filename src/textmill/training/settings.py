@@ -55,9 +55,14 @@ class LoopSettings(Settings):
     clip_norm: ClipNorm = None
     label_smoothing: LabelSmoothing = 0.0
     seed: Seed = 1
+    workers: int = Field(1, ge=1, description="Workers on a Ray cluster that share each update")
 
     @model_validator(mode="after")
-    def _batches_have_a_limit(self) -> Self:
+    def _batches_are_possible(self) -> Self:
         if self.batch_tokens is None and self.batch_rows is None:
             raise ValueError("set batch_tokens or batch_rows")
+        if self.accumulate % self.workers:
+            raise ValueError(
+                "accumulate must be a multiple of workers, so each has as many batches"
+            )
         return self

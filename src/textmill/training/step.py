@@ -1,13 +1,15 @@
 """The traced computations: one update, and the loss of one batch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from textmill.training.backend import tf
+from textmill.training.checkpoints import Arrays
 from textmill.training.network import Batch, Network, Tensor
 from textmill.training.optimizers import Optimizer, Tensors
 from textmill.training.settings import LoopSettings
+from textmill.training.weights import assign_variables, read_variables
 
 _IDS, _LIST = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)
 _BATCH = Batch(_IDS, _LIST, _IDS, _LIST, _LIST, tf.TensorSpec([2], tf.int32))
@@ -15,9 +17,15 @@ _NUMBER = tf.TensorSpec([], tf.float32)
 
 
 class Stepper:
-    """Gradients are shares of one sum, so those of several batches or replicas simply add up."""
+    """Gradients are shares of one sum, so those of several batches or replicas simply add up.
 
-    def __init__(self, network: Network, settings: LoopSettings) -> None:
+    `combine` turns this replica's accumulated gradients into those of all replicas.
+    """
+
+    def __init__(
+        self, network: Network, settings: LoopSettings, combine: Callable[[Tensors], Tensors] = dict
+    ) -> None:
+        self._combine = combine
         self._network, self._smoothing = network, settings.label_smoothing
         named = network.named_weights()
         self._weights = {name: weight.value for name, weight in named.items() if weight.trainable}
@@ -32,15 +40,20 @@ class Stepper:
         self._apply_sums = _traced(self._apply_sums_graph, _NUMBER, _NUMBER)
         self._loss = _traced(self._loss_graph, _BATCH)
 
-    @property
-    def state(self) -> Tensors:
-        """Every variable that one update hands on to the next."""
-        network = {f"network/{n}": variable for n, variable in enumerate(self._network.variables)}
-        return network | self._optimizer.state
+    def weights(self) -> Arrays:
+        return read_variables(self._network.named_weights())
 
-    def update(self, batches: Sequence[Batch], rate: float, step: int) -> float:
-        """Learn from the batches as if they were one. Returns their summed loss."""
-        share = np.float32(1 / sum(len(batch.labels) for batch in batches))
+    def state(self) -> Arrays:
+        return read_variables(self._variables())
+
+    def restore(self, arrays: Arrays) -> None:
+        assign_variables(self._variables(), arrays)
+
+    def update(
+        self, batches: Sequence[Batch], rate: float, step: int, tokens: int | None = None
+    ) -> float:
+        """`tokens` counts the labels of the whole update, if other replicas have some of them."""
+        share = np.float32(1 / (tokens or sum(len(batch.labels) for batch in batches)))
         schedule = np.float32(rate), np.float32(step)
         if not self._sums:
             [batch] = batches
@@ -49,9 +62,12 @@ class Stepper:
         self._apply_sums(*schedule)
         return loss
 
-    def loss(self, batch: Batch) -> float:
-        """Summed over the batch's target tokens, without dropout or smoothing."""
-        return float(self._loss(batch))
+    def loss(self, batches: Iterable[Batch]) -> float:
+        return sum(float(self._loss(batch)) for batch in batches)
+
+    def _variables(self) -> Tensors:
+        network = {f"network/{n}": variable for n, variable in enumerate(self._network.variables)}
+        return network | self._optimizer.state
 
     def _learn_graph(self, batch: Batch, share: Tensor, rate: Tensor, step: Tensor) -> Tensor:
         loss, gradients = self._gradients(batch, share)
@@ -65,7 +81,8 @@ class Stepper:
         return loss
 
     def _apply_sums_graph(self, rate: Tensor, step: Tensor) -> None:
-        self._optimizer.apply({name: s.read_value() for name, s in self._sums.items()}, rate, step)
+        own = {name: total.read_value() for name, total in self._sums.items()}
+        self._optimizer.apply(self._combine(own), rate, step)
         for total in self._sums.values():
             total.assign(tf.zeros_like(total), read_value=False)
 

@@ -9,6 +9,7 @@ from textmill.models.seq2seq.sources import describe_sources
 from textmill.training.backend import keras
 from textmill.training.loop import fit
 from textmill.training.network import Network
+from textmill.training.step import Stepper
 
 
 def train_network(
@@ -18,7 +19,13 @@ def train_network(
     pretrained: bool = False,
 ) -> Trained:
     """`job.settings` are `LoopSettings`. The architecture gains what `TextPredictor` reads."""
-    keras.utils.set_random_seed(job.settings.seed)
     train, valid = read_pairs(job.ids, "train"), read_pairs(job.ids, "valid")
-    fitted = fit(build(), train, valid, job.settings, job.checkpoints, job.on_epoch, pretrained)
+    run = (train, valid, job.settings, job.checkpoints, job.on_epoch, pretrained)
+    if job.settings.workers > 1:
+        from textmill.training.cluster.fit import fit_on_cluster
+
+        fitted = fit_on_cluster(build, *run)
+    else:
+        keras.utils.set_random_seed(job.settings.seed)
+        fitted = fit(Stepper(build(), job.settings), *run)
     return Trained(fitted.weights, architecture | describe_sources(job.splits), fitted.history)
