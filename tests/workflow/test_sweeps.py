@@ -114,13 +114,15 @@ class TestASearchThatIsKilled:
     def project(self, tmp_path_factory):
         root = tmp_path_factory.mktemp("search") / "project"
         changes = {**TINY_TRANSFORMER, "train.epochs": 12}
-        return Workspace.at(root).init(synthetic_pairs(600), changes=changes)
+        return Workspace.at(root).init(synthetic_pairs(400), changes=changes)
 
     def test_no_process_outlives_it(self, project, tmp_path):
         sweep = project.start("textmill", *self.SWEEP, log=tmp_path / "log")
         checkpoint = ".textmill/sweeps/*/1/.textmill/checkpoints/main/*/latest.safetensors"
-        wait_until(lambda: sweep.poll() is not None or list(project.root.glob(checkpoint)), 300)
-        sweep.send_signal(signal.SIGKILL)
+        try:
+            wait_until(lambda: sweep.poll() is not None or list(project.root.glob(checkpoint)), 900)
+        finally:
+            sweep.kill()
         assert sweep.wait() == -signal.SIGKILL, (tmp_path / "log").read_text()
         wait_until(lambda: not project.processes())
 

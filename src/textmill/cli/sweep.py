@@ -57,7 +57,7 @@ def _sweep(arguments: argparse.Namespace) -> None:
     project = Project.find()
     sweep = _run(project, arguments) if arguments.set else _latest(project, arguments)
     _print_trials(sweep, arguments.json)
-    if len({trial.rows for trial in sweep.trials if trial.score is not None}) > 1:
+    if len({trial.rows for trial in sweep.trials if trial.rows}) > 1:
         log.warning("These values change the validation rows, so the scores compare only roughly.")
     if arguments.apply:
         _apply(project, sweep)

@@ -13,6 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from prefect import flow
 from prefect.futures import PrefectFuture
+from prefect.runtime import flow_run
 
 from textmill.data.splits import Splits
 from textmill.errors import UserError, without_credentials
@@ -37,19 +38,18 @@ def trial_task(workspace: Project, env: dict[str, str]) -> None:
 
 def run_sweep(plan: Plan, runner: Runner) -> Sweep:
     """Start the sweep, or go on with it if it has run before."""
+    return sweep_flow.with_options(task_runner=runner.tasks)(plan, runner.jobs)
+
+
+# Ray sends a flow and its parameters along with each task, so they hold nothing that is open.
+@flow(name="textmill-sweep", persist_result=False, validate_parameters=False)
+def sweep_flow(plan: Plan, jobs: int) -> Sweep:
     folder = plan.project.state / "sweeps" / plan.question
     with _alone_in(folder), open_store(plan.project) as store:
         sweep = Sweep.open(store, plan.pipeline, plan.question, plan.space_as_text)
-        trials = _Trials(plan, sweep, folder, runner.jobs)
-        in_flow = flow(
-            lambda: trials.run(),
-            name="textmill-sweep",
-            flow_run_name=sweep.name,
-            task_runner=runner.tasks,
-            persist_result=False,
-        )
+        store.set_tags(sweep.run, {"prefect.flow_run": str(flow_run.id)})
         try:
-            in_flow()
+            _Trials(plan, sweep, folder, jobs).run()
         except BaseException as error:
             sweep.close("FAILED" if isinstance(error, Exception) else "KILLED")
             raise

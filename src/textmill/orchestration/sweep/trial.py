@@ -1,6 +1,7 @@
 """One trial's stages, in a process of their own, since DVC works in the process's folder."""
 
 import json
+import socket
 import subprocess
 import sys
 import threading
@@ -59,7 +60,7 @@ def _run_stages(workspace: Project) -> None:
         so_far += [values[section], values["model"] if section in SECTIONS_OF_KIND else None]
         # Of trials that share a stage, one runs it, and the others then find it in DVC's cache.
         with FileLock(workspace.root.parent / f"{digest(json.dumps(so_far))}.lock"):
-            print(f"{name}: {stage}", flush=True)
+            print(f"{name}: {stage}, on {socket.gethostname()}", flush=True)
             versions.reproduce(workspace, stage, name)
 
 

@@ -3,11 +3,13 @@
 import logging
 import os
 import socket
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from textmill.environment import variables
 from textmill.errors import UserError
 
 _HOW = "Start one with `ray start`, or set RAY_ADDRESS to its head's HOST:PORT."
@@ -41,10 +43,12 @@ def joined_cluster() -> Iterator[None]:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except ConnectionError:
         raise UserError(f"No Ray cluster answers. {_HOW}") from None
-    try:
-        yield
-    finally:
-        ray.shutdown()
+    # Ray tells of a lost worker on standard output, and prints a traceback for each of the others.
+    with redirect_stdout(sys.stderr), variables(RAY_IGNORE_UNHANDLED_ERRORS="1"):
+        try:
+            yield
+        finally:
+            ray.shutdown()
 
 
 def _check_something_listens(address: str) -> None:
