@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import ctranslate2
@@ -17,6 +18,7 @@ from textmill.models.transformer.architecture import Architecture
 
 _EXPORT_VERSION = 1  # raise it when `export` changes what it writes
 _BATCH_TOKENS = 2048
+_WIDE = 512
 
 
 class Request(NamedTuple):
@@ -38,31 +40,46 @@ class SearchOptions:
 
 class Search:
     def __init__(self, folder: ModelFolder, precision: str, options: SearchOptions) -> None:
-        self._translator = open_translator(folder, precision)
-        self._positions = Architecture.read(folder.manifest.architecture).positions
+        self._architecture = Architecture.read(folder.manifest.architecture)
         self._options = options
+        self._translator_with = cache(partial(open_translator, folder, precision))
+        self._translator_with(self._threads(batches=1))  # a damaged model fails here, not later
 
     def __call__(self, requests: Sequence[Request]) -> list[Generated]:
         # Only sources of one length share a batch. Padding changes the last bits of attention's
         # sums, and rounding to int8 would turn that into outputs that depend on their neighbours.
-        room = self._positions - len(self._options.prefix) - 1
+        room = self._architecture.positions - len(self._options.prefix) - 1
         groups = defaultdict(list)
         for index, (source, shortest, longest) in enumerate(requests):
             groups[len(source), min(shortest, room), min(longest, room)].append(index)
+        translator = self._translator_with(self._threads(len(groups)))
         pending: dict[int, tuple[Any, int]] = {}
         for (_, shortest, longest), indices in sorted(groups.items(), reverse=True):
-            results = self._start([requests[i].source for i in indices], shortest, longest)
+            results = self._start(
+                translator, [requests[i].source for i in indices], shortest, longest
+            )
             pending |= {i: (result, longest) for i, result in zip(indices, results, strict=True)}
         return [self._finish(*pending[index]) for index in range(len(requests))]
+
+    def _threads(self, batches: int) -> int:
+        """A batch for each core is fastest. Too few for that share the cores, if they are wide."""
+        cores = _usable_cores()
+        return cores if batches < cores and self._architecture.width >= _WIDE else 1
 
     def _finish(self, pending: Any, longest: int) -> Generated:
         tokens = pending.result().hypotheses[0][len(self._options.prefix) :]
         return Generated(list(map(int, tokens)), finished=len(tokens) < longest)
 
-    def _start(self, sources: list[list[int]], shortest: int, longest: int) -> list[Any]:
+    def _start(
+        self,
+        translator: ctranslate2.Translator,
+        sources: list[list[int]],
+        shortest: int,
+        longest: int,
+    ) -> list[Any]:
         options = self._options
         prefix = _as_tokens(options.prefix)
-        pending: list[Any] = self._translator.translate_batch(
+        pending: list[Any] = translator.translate_batch(
             list(map(_as_tokens, sources)),
             [prefix] * len(sources) if prefix else None,
             asynchronous=True,
@@ -79,12 +96,12 @@ class Search:
         return pending
 
 
-def open_translator(folder: ModelFolder, precision: str) -> ctranslate2.Translator:
+def open_translator(
+    folder: ModelFolder, precision: str, threads: int = 1
+) -> ctranslate2.Translator:
     architecture = Architecture.read(folder.manifest.architecture)
     path = cache_folder() / "ctranslate2" / f"{folder.digest}-{precision}-{_EXPORT_VERSION}"
-    cores = _usable_cores()
-    # A narrow network's products are too small to share out, so each core takes its own batch.
-    workers, threads = (cores, 1) if architecture.width < 512 else (1, cores)
+    workers = _usable_cores() // threads
 
     def load() -> ctranslate2.Translator:
         return ctranslate2.Translator(
