@@ -13,8 +13,8 @@ _INTRODUCTION = """\
 # Parameters
 
 Each pipeline has its parameters under `pipelines.NAME` in `params.yaml`, which is YAML 1.2 in
-UTF-8. Edit the file, or give `--set KEY=VALUE` to `init`, `add` or `retrain`. All are checked before
-any work starts, and a change reruns the stage that it belongs to and whatever that changes.
+UTF-8. Edit the file, or give `--set KEY=VALUE` to `init`, `add` or `retrain`. All are checked
+before any work starts. A change reruns the stage that it belongs to, and whatever that changes.
 
 `init` chooses the held-out shares and a model's size, vocabulary and epochs from the data, so
 `params.yaml` may differ from the defaults here. A file that a parameter names lives in

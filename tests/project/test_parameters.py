@@ -11,7 +11,9 @@ from textmill.project.yaml_files import parse_changes
 @pytest.fixture
 def project(tmp_path):
     pairs = write_pairs(tmp_path / "pairs.tsv", news(40))
-    return create_project(tmp_path / "project", NewPipeline("summarize", [pairs]))
+    return create_project(
+        tmp_path / "project", NewPipeline("summarize", [pairs], changes={"decode.beam": 4})
+    )
 
 
 def edit(project, old, new):
@@ -97,7 +99,10 @@ def test_a_file_in_another_encoding_can_start_a_project(tmp_path):
     request = NewPipeline(
         "translate", [tmp_path / "a.tsv"], "1", "2", changes={"data.encoding": "utf-16"}
     )
-    assert Parameters(create_project(tmp_path / "p", request)).pipeline("main").data.encoding == "utf-16"
+    assert (
+        Parameters(create_project(tmp_path / "p", request)).pipeline("main").data.encoding
+        == "utf-16"
+    )
 
 
 def test_values_on_the_command_line():

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -17,6 +18,7 @@ _MODULES = (
     *("projects", "check", "retrain", "predict", "summarize", "vectors"),
     *("champions", "report", "sweep", "serve", "upkeep", "ui", "completion", "stage"),
 )
+_FULL_DISK_BYTES = 10_000_000
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -47,11 +49,16 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     except BrokenPipeError:
         # The reader has what it wanted. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
+    except Exception as error:
+        # On a full disk SQLite, DVC, Prefect and safetensors each fail in a way of their own.
+        if shutil.disk_usage(".").free < _FULL_DISK_BYTES:
+            _fail(f"The disk is full. Free some, as `textmill gc` does. ({error})", status=1)
+        if not isinstance(error, OSError):
+            raise
         _fail(error, status=1)
     sys.exit(0)
 
 
-def _fail(error: Exception, status: int) -> NoReturn:
+def _fail(error: object, status: int) -> NoReturn:
     print(f"textmill: {without_credentials(error)}", file=sys.stderr)
     sys.exit(status)

@@ -1,7 +1,6 @@
 """Where things are in a project."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -115,13 +114,10 @@ class Project:
         return Artifacts(self.root / "artifacts" / pipeline)
 
     @contextmanager
-    def locked(self, needs_bytes: int = 10_000_000) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """One writer at a time. The system frees the lock of a process that dies."""
         from filelock import FileLock, Timeout
 
-        # On a full disk SQLite, DVC and Prefect each fail in a way of their own.
-        if shutil.disk_usage(self.root).free < needs_bytes:
-            raise OSError(f"The disk that holds {self.root} is full. `textmill gc` frees some.")
         self.state.mkdir(exist_ok=True)
         # One object for each path, so that a command that holds the lock can start a flow.
         lock = FileLock(self.state / "lock", is_singleton=True, thread_local=False)

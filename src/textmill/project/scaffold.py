@@ -114,7 +114,10 @@ def _draft(parameters: Parameters, name: str, request: NewPipeline, inputs: Path
             "test": request.test,
         }.items():
             _link(files, inputs / subfolder)
-        data = describe_inputs(request.data, request.task, request.source, request.target)
+        given = {
+            k.removeprefix("data."): v for k, v in request.changes.items() if k.startswith("data.")
+        }
+        data = describe_inputs(request.data, request.task, request.source, request.target, given)
         data["folder"] = name
     model = request.model or kinds_for(request.task)[0]
     draft = Draft(project, name, {"task": request.task, "model": model, "data": data})

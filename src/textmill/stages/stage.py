@@ -56,7 +56,7 @@ def _file_states(path: Path) -> dict[Path, tuple[int, int, int]]:
 def run_for_dvc(name: str) -> None:
     if "@" not in os.environ.get("DVC_STAGE", ""):
         raise UserError("Stages are run by DVC. Use `textmill retrain` or `dvc repro`.")
-    _end_with_dvc()
+    _end_with_dvc(name)
     project = Project.of_stage()
     if project.version_file.exists():
         pinned = project.version_file.read_text().strip()
@@ -70,10 +70,10 @@ def run_for_dvc(name: str) -> None:
     stage.check_inputs_held_still()
 
 
-def _end_with_dvc() -> None:
+def _end_with_dvc(name: str) -> None:
     """A stage that outlived DVC would overwrite the outputs of a later run."""
     parent = psutil.Process(os.getppid())
-    if parent.cmdline()[-2:-1] == ["-c"]:  # a shell that stayed between DVC and us
+    if parent.cmdline()[-2:] == ["-c", f"textmill stage {name}"]:  # a shell between DVC and us
         parent = psutil.Process(parent.ppid())
     if os.getsid(parent.pid) != os.getsid(0):  # adopted: DVC is gone already
         raise SystemExit(1)

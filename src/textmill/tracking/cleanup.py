@@ -30,7 +30,7 @@ class Freed:
 def free_disk(store: Store, keep: int, dry_run: bool) -> list[Freed]:
     """`keep` is how many of each pipeline's latest runs stay whole, beside every champion."""
     project = store.project
-    with project.locked(needs_bytes=0):
+    with project.locked():
         kept, old = _kept_and_old(store, keep)
         data = {md5 for run in kept for md5 in provenance_of(store, run).data_files.values()}
         # Champions that another MLflow store knows of are champions all the same.
@@ -56,7 +56,8 @@ def _kept_and_old(store: Store, keep: int) -> tuple[list[Run], list[Run]]:
     newer: Counter[str] = Counter()
     for run in store.runs({COMPLETE: "true"}):
         if run.info.run_id not in champions:
-            (kept if newer[run.data.tags[PIPELINE]] < keep else old).append(run)
+            is_trial = "mlflow.parentRunId" in run.data.tags
+            (old if is_trial or newer[run.data.tags[PIPELINE]] >= keep else kept).append(run)
         newer[run.data.tags[PIPELINE]] += 1
     return kept, old
 

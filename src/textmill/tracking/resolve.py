@@ -96,7 +96,7 @@ def _recorded_model(project: Project, reference: str) -> Path:
     memo = project.state / "resolved" / f"{digest(reference)}.json"
     state = None
     if not server_uri() and project.database.exists():
-        files = (project.database, project.parameters_file)
+        files = (*sorted(project.home.glob("mlflow.db*")), project.parameters_file)
         state = [str(project.root), *(f"{f.stat().st_mtime_ns} {f.stat().st_size}" for f in files)]
         with suppress(FileNotFoundError):
             if (last := read_json(memo))["state"] == state:

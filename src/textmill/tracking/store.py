@@ -36,7 +36,7 @@ TRAINING = "textmill.training"  # the digest of the inputs of a training that op
 MODEL = "textmill.model"  # the digest of the trained model
 RECORD = "textmill.record"  # the digest of the scores and of what they came from
 COMPLETE = "textmill.complete"  # set last, when the whole record is stored
-_WRITER = "textmill.writer"  # the host and process that keep the run open
+_WRITER = "textmill.writer"  # the host and process that keep the run open, and since when
 
 
 class StoreFailed(OSError):
@@ -130,7 +130,7 @@ class Store:
 
     def start_run(self, pipeline: str, tags: Mapping[str, str], run: Run | None = None) -> Run:
         """Open a new run, or `run` again, in the name of this process."""
-        writer = f"{socket.gethostname()} {psutil.Process().pid}"
+        writer = f"{socket.gethostname()} {psutil.Process().pid} {time.time():.0f}"
         tags = {**tags, PIPELINE: self.trial or pipeline, _WRITER: writer}
         if self.trial:
             run = next(self.runs({}))
@@ -148,8 +148,8 @@ class Store:
     def close_abandoned_runs(self) -> None:
         """A process that is killed cannot close its run."""
         for run in list(self.runs({}, status="RUNNING")):
-            host, _, pid = run.data.tags.get(_WRITER, "").rpartition(" ")
-            if host == socket.gethostname() and not _is_running(int(pid)):
+            host, *process = run.data.tags.get(_WRITER, "").split(" ")
+            if host == socket.gethostname() and not _is_running(*map(int, process)):
                 self.client.set_terminated(run.info.run_id, "KILLED")
 
     def set_tags(self, run: Run, tags: Mapping[str, str]) -> None:
@@ -199,9 +199,11 @@ def user_name() -> str:
     return "unknown"
 
 
-def _is_running(pid: int) -> bool:
+def _is_running(pid: int, since: int) -> bool:
     with suppress(psutil.NoSuchProcess):
-        return is_alive(psutil.Process(pid))
+        process = psutil.Process(pid)
+        # After a restart, another process may have the number.
+        return is_alive(process) and process.create_time() < since + 5
     return False
 
 
