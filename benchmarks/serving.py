@@ -10,6 +10,7 @@ import asyncio
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -88,17 +89,26 @@ async def ask(
     return replies
 
 
+def server_seconds() -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in descendants())
+
+
 def load(
     name: str, url: str, key: str, texts: list[str], midway: Callable[[], object] | None = None
 ) -> tuple[float, list[Reply]]:
     asyncio.run(ask(url, key, texts[:WARM_UP]))
-    start = time.perf_counter()
+    start, used = time.perf_counter(), server_seconds()
     replies = asyncio.run(ask(url, key, texts, midway))
     rate = len(texts) / (time.perf_counter() - start)
+    cost = 1000 * (server_seconds() - used) / len(texts)
     cuts = statistics.quantiles([1000 * reply.seconds for reply in replies], n=100)
     failed = sum(reply.body is None for reply in replies)
-    print(f"{name}: {rate:.0f} requests/s, median {cuts[49]:.0f} ms, ", end="")
-    print(f"99th percentile {cuts[98]:.0f} ms, {failed} of {len(texts)} failed", flush=True)
+    print(
+        f"{name}: {rate:.0f} requests/s, {cost:.2f} ms of processor each, "
+        f"median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms, "
+        f"{failed} of {len(texts)} failed",
+        flush=True,
+    )
     return rate, [reply for reply in replies if reply.body]
 
 
@@ -126,12 +136,14 @@ def race(registry: Registry, requests: int) -> None:
     print(f"{len(replies) - len(before)} from the new one.")
     for name, peer_rate in peers.items():
         print(f"{rate / peer_rate:.1f}x {name}")
+    if len(replies) < requests or not 0 < len(before) < requests:
+        sys.exit("A request failed, or the load ended before the new champion took over.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--requests", type=int, default=6000)
+    parser.add_argument("--requests", type=int, default=20_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.folder or Path(scratch) / "serving").resolve()
