@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from support.bart import write_tiny_bart
 from support.command import textmill
 from support.library import train_model, write_splits
 from support.notices import notices, notices_project, write_table
@@ -68,6 +69,15 @@ def test_word_vectors_are_compared_only_with_their_like(models, tmp_path):
     assert comparison.scores["word_accuracy"].b > 0
     with pytest.raises(UserError, match="is a model to summarize"):
         compare(None, vectors[0], models[0], data=data)
+
+
+def test_a_pretrained_model_is_compared_with_no_doubt_about_its_rows(models, tmp_path, caplog):
+    name = f"hf:{write_tiny_bart(tmp_path / 'bart')}"
+    rows = [(f"Note {n} is short. It ends here.", f"Note {n} is short.") for n in range(12)]
+    comparison = compare(None, name, models[0], data=data_file(tmp_path / "new.csv", rows))
+    assert comparison.parameters["model"] == ("bart", "lead")
+    assert comparison.scores["rougeLsum"].b == 100
+    assert f"{name} trained on" not in caplog.text
 
 
 def test_too_few_rows_or_none_are_refused(models, tmp_path):
