@@ -84,6 +84,8 @@ class TestAGrid:
         assert (latest.data.params["model"], latest.data.params["score_on"]) == ("ranker", "test")
 
     def test_dvc_experiments_are_recorded_in_the_projects_store(self, project):
+        # DVC makes no copy of a project whose path is not ASCII.
+        project.root = project.root.rename(project.root.with_name("plain name"))
         project.run("git", "add", "--all")
         project.run("git", "-c", "user.name=a", "-c", "user.email=a@b", "commit", "-m", "Ranker")
         project.env |= {
@@ -115,6 +117,20 @@ class TestASearchThatIsKilled:
         root = tmp_path_factory.mktemp("search") / "project"
         changes = {**TINY_TRANSFORMER, "train.epochs": 12}
         return Workspace.at(root).init(synthetic_pairs(400), changes=changes)
+
+    def test_ctrl_c_ends_it_at_once(self, project, tmp_path):
+        # A shell makes its background jobs, and so their children, ignore the signal.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sweep = project.start("textmill", *self.SWEEP, log=tmp_path / "log")
+        try:
+            wait_until(lambda: list(project.root.glob(".textmill/sweeps/*/1/artifacts")), 900)
+            sweep.send_signal(signal.SIGINT)
+            assert sweep.wait(timeout=60) == 130
+        finally:
+            sweep.kill()
+        assert "Traceback" not in (tmp_path / "log").read_text()
+        assert [run.info.status for run in project.runs()] == ["KILLED"] * 2
+        wait_until(lambda: not project.processes())
 
     def test_no_process_outlives_it(self, project, tmp_path):
         sweep = project.start("textmill", *self.SWEEP, log=tmp_path / "log")

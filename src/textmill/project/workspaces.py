@@ -12,8 +12,9 @@ from textmill.errors import UserError
 from textmill.files import digest, written_aside
 from textmill.project import versions
 from textmill.project.changes import Draft
-from textmill.project.layout import Project
+from textmill.project.layout import STAGES, Project
 from textmill.project.parameters import Parameters
+from textmill.project.yaml_files import read_yaml
 from textmill.version import __version__
 
 _OWN_FOLDERS = ("artifacts", "data", "resources")
@@ -33,7 +34,8 @@ class Inputs:
                 )
         others = ("resources", "dvc.yaml", ".dvcignore")
         self._names = [*data, *(name for name in others if (project.root / name).exists())]
-        self.digest = self._digest(project.root)
+        self._of_copied = self._digest(project.root)
+        self.digest = digest(__version__, self._of_copied, *_other_dependencies(project))
 
     def freeze(self, folder: Path) -> "Frozen":
         """Copy them, unless `folder` has them already. Later edits reach no workspace."""
@@ -43,7 +45,7 @@ class Inputs:
         if not folder.exists():
             with written_aside(folder) as draft:
                 _copy(self.project.root, draft, self._names)
-                if self._digest(draft) != self.digest:
+                if self._digest(draft) != self._of_copied:
                     raise UserError("The project's files changed while they were read. Try again.")
                 Project(draft).version_file.write_text(f"{__version__}\n")
                 frozen.share_cache(draft)
@@ -55,7 +57,7 @@ class Inputs:
         return frozen
 
     def _digest(self, root: Path) -> str:
-        return digest(__version__, *self._names, *(root / name for name in self._names))
+        return digest(*self._names, *(root / name for name in self._names))
 
 
 class Frozen:
@@ -95,6 +97,15 @@ class Frozen:
             *(["[cache]", f"shared = {self._shared}"] if self._shared else []),
         ]
         (root / ".dvc" / "config").write_text("\n".join(config) + "\n")
+
+
+def _other_dependencies(project: Project) -> list[Path]:
+    """The files that `dvc.yaml` names beyond a project's own, such as source code."""
+    stages = read_yaml(project.root / "dvc.yaml")["stages"]
+    names = {name for stage in STAGES for name in stages[stage]["do"]["deps"]}
+    folders = [project.root / name for name in names if Path(name).parts[0] not in _OWN_FOLDERS]
+    found = (file for folder in folders for file in folder.rglob("*"))
+    return sorted(file for file in found if file.is_file() and "__pycache__" not in file.parts)
 
 
 def _copy(source: Path, target: Path, names: Sequence[str]) -> None:

@@ -97,6 +97,20 @@ def test_a_sweep_stays_the_same_until_its_scores_would_change(project):
     assert len({first, second, question()}) == 3
 
 
+def test_source_code_that_the_stages_depend_on_counts_and_is_found(project):
+    stages = project.root / "dvc.yaml"
+    stages.write_text(stages.read_text().replace("- textmill.version", "- src/code"))
+    (project.root / "src" / "code" / "__pycache__").mkdir(parents=True)
+    questions = []
+    for name in ("a.py", "__pycache__/a.pyc", "b.py"):
+        (project.root / "src" / "code" / name).write_text("pass")
+        made = plan(project, "decode.beam=1,2")
+        questions.append(made.question)
+    assert questions[0] == questions[1] != questions[2]
+    frozen = made.inputs.freeze(project.state / "inputs")
+    assert (frozen.workspace(project.state / "1", made.drafts[0]).root / "src/code/b.py").exists()
+
+
 def test_a_named_file_reaches_the_workspace_and_not_the_project(project, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stop.txt").write_text("the\n")

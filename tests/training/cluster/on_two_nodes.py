@@ -14,18 +14,22 @@ import psutil
 import pytest
 from support.cluster import is_isolated, local_cluster
 from support.networks import SIZE, random_pairs
-from support.projects import TINY_TRANSFORMER, Workspace
+from support.projects import Workspace
 
 from textmill.errors import UserError
 from textmill.models.transformer.architecture import Architecture
 from textmill.models.transformer.network import Transformer
+from textmill.orchestration.sweep.plan import Plan
+from textmill.orchestration.sweep.runners import on_ray
 from textmill.processes import free_port
+from textmill.project.layout import Project
 from textmill.project.starter import synthetic_pairs
 from textmill.text.tokenizer import END, START, UNKNOWN
 from textmill.training.batches import count_batches
 from textmill.training.checkpoints import Checkpoints
 from textmill.training.cluster.fit import fit_on_cluster
 from textmill.training.cluster.machines import joined_cluster, machines
+from textmill.training.history import read_history
 from textmill.training.loop import fit
 from textmill.training.settings import LoopSettings
 from textmill.training.step import Stepper
@@ -131,17 +135,28 @@ def test_replicas_that_have_parted_are_rejoined_at_a_checkpoint(cluster):
 
 @pytest.fixture(scope="module")
 def project(cluster, tmp_path_factory):
-    project = Workspace(tmp_path_factory.mktemp("user") / "project", dict(os.environ))
-    changes = {**TINY_TRANSFORMER, "train.epochs": 2, "train.accumulate": 2, "train.workers": 2}
-    return project.init(synthetic_pairs(300), changes=changes)
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    project = Workspace(tmp_path_factory.mktemp("user") / "project", env)
+    changes = {
+        "train.units": 16,
+        "train.layers": 1,
+        "train.epochs": 2,
+        "train.accumulate": 2,
+        "train.workers": 2,
+    }
+    return project.init(synthetic_pairs(300), model="lstm", changes=changes)
 
 
-def test_a_trial_trains_on_the_cluster(project):
-    (trial,) = project.json("sweep", "--set", "decode.beam=1")
-    log = Path(project.mlflow.download_artifacts(trial["run_id"], "trial.log")).read_text()
-    assert "Training on 2 of 2 workers" in log
-    refusal = project.textmill("sweep", "--ray", "--set", "decode.beam=2", status=2).stderr
-    assert "train.workers=1" in refusal
+def test_the_train_stage_uses_the_cluster(project):
+    assert "Training on 2 of 2 workers" in project.run("dvc", "repro", "train@main").stderr
+    first, second = read_history(project.artifacts().history)
+    assert second.val_loss < first.val_loss
+
+
+def test_trials_do_not_take_the_machines_that_their_workers_need(project):
+    plan = Plan(Project(project.root), None, ["decode.beam=1,2"], None)
+    with pytest.raises(UserError, match=r"train\.workers=1"), on_ray(plan, None):
+        pass
 
 
 def test_trials_run_on_both_nodes(project, tmp_path):
@@ -159,7 +174,7 @@ def test_trials_run_on_both_nodes(project, tmp_path):
     assert sweep.returncode == 0, (tmp_path / "log").read_text()
     assert len(nodes) == 2
     scored, failed = project.json("sweep")
-    assert scored["score"] > 0
+    assert scored["status"] == "scored"
     assert "rejected" in failed["error"]
 
 

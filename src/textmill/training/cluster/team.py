@@ -105,7 +105,7 @@ def _wait_for(places: Any, cluster: list[Machine]) -> None:
 
 def _results(calls: list[Any]) -> list[Any]:
     try:
-        return ray.get(calls)
+        return list(ray.get(calls))
     except RayTaskError as error:
         if isinstance(error.cause, ConnectionError):
             raise WorkerLost(str(error.cause)) from None
