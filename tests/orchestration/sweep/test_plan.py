@@ -39,6 +39,7 @@ def plan(project, *assignments, trials=None):
         (["train.learning_rate=1e-3...inf"], "train.learning_rate cannot be"),
         (["train.width=64,96", "train.heads=2,64"], "With train.heads=64 train.width=96"),
         (["model=transformer,lead", "train.epochs=1,2"], "not a parameter of lead"),
+        (["train.workers=1,2"], "With train.workers=2: .* multiple of workers"),
         (["model=lead,word2vec"], "has no model 'word2vec'"),
         (["model=tfidf", "tokenize.stop_words=none.txt"], "There is no file none.txt"),
         (["data.folder=main,other"], "other is missing"),

@@ -99,7 +99,7 @@ class Plan:
         try:
             return self.draft(changes)
         except UserError as error:
-            if len(changes) == 1:
+            if len(changes) == 1 and all(key in str(error) for key in changes):
                 raise
             raise UserError(f"With {describe(changes)}: {error}") from None
 
