@@ -81,6 +81,9 @@ def speed(_):
     textmill.load(f"hf:{SUMMARIZER}")  # converts it, if that is still to do
     job = {"name": SUMMARIZER, "batches": [articles[:1], articles[1:2], articles[2:]]}
     ours, theirs = (run(side, "summarize", **job) for side in ("textmill", "transformers"))
+    # The peer counts at its best: on a CPU a padded batch can be slower than one at a time.
+    padded = run("transformers", "summarize", name=SUMMARIZER, batches=[articles[2:]], together=4)
+    theirs["seconds"][2] = min(theirs["seconds"][2], *padded["seconds"])
     for name, index in {"One article, after a first": 1, "Four articles": 2}.items():
         own, rival = ours["seconds"][index], theirs["seconds"][index]
         print(f"{name}: {own:.2f} s against {rival:.2f} s, {rival / own:.1f}x")
@@ -106,17 +109,17 @@ def step(_):
 
 
 def tune(_):
-    """Through the ordinary stages, on a quarter of the training rows."""
+    """Through the ordinary stages, for one epoch."""
     with tempfile.TemporaryDirectory() as scratch:
         folder, files = Path(scratch), []
-        sizes = {"data": ("train", None), "valid": ("validation", 80), "test": ("test", 40)}
+        sizes = {"data": ("train", None), "valid": ("validation", 24), "test": ("test", 80)}
         for option, (split, count) in sizes.items():
             file = folder / f"{split}.jsonl"
             rows = [{"article": a, "highlights": h} for a, h in read_pairs(split)[:count]]
             file.write_text("\n".join(map(json.dumps, rows)))
             files += [f"--{option}", file]
         columns = ["--source", "article", "--target", "highlights"]
-        settings = ["--set", "tokenize.fraction=0.25", "--set", "train.epochs=2"]
+        settings = ["--set", "train.epochs=1"]
         kind = ["--task", "summarize", "--model", "bart"]
         measure(TEXTMILL, "init", folder / "project", *kind, *files, *columns, *settings)
         retrained = measure(TEXTMILL, "retrain", cwd=folder / "project")
@@ -128,9 +131,11 @@ def tune(_):
         rows = list(map(json.loads, lines))
         own = ModelFolder(artifacts / "model").manifest.architecture["generation"]
         lengths = {key: own[key] for key in ("min_length", "max_length")}
-    untuned = textmill.load(f"hf:{BASE}", **lengths).predict([row["source"] for row in rows])
-    print(f"Tuned beside untuned, with the same lengths, on {len(rows)} articles:")
-    compare_rouge([row["output"] for row in rows], untuned, [row["references"][0] for row in rows])
+    sources, outputs = ([row[key] for row in rows] for key in ("source", "output"))
+    for name, decode in {"as it is": {}, "with the same lengths": lengths}.items():
+        untuned = textmill.load(f"hf:{BASE}", **decode).predict(sources)
+        print(f"Tuned beside untuned {name}, on {len(rows)} articles:")
+        compare_rouge(outputs, untuned, [row["references"][0] for row in rows])
 
 
 ROWS = {row.__name__: row for row in (quality, speed, loss, step, tune)}
@@ -138,7 +143,7 @@ ROWS = {row.__name__: row for row in (quality, speed, loss, step, tune)}
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="|".join(ROWS))
-    parser.add_argument("--articles", type=int, default=80, help="how many to score for ROUGE")
+    parser.add_argument("--articles", type=int, default=20, help="how many to score for ROUGE")
     options = parser.parse_args()
     for name in options.rows or ROWS:
         ROWS[name](options)

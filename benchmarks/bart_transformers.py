@@ -18,13 +18,13 @@ def load(name, **config):
     return transformers.AutoTokenizer.from_pretrained(name), model
 
 
-def summarize(name, batches, **generation):
+def summarize(name, batches, together=1, **generation):
     tokenizer, model = load(name)
     outputs, seconds = [], []
     for texts in batches:
         start, summaries, by_length = time.perf_counter(), {}, sorted(texts, key=len)
-        for first in range(0, len(texts), 8):
-            group = by_length[first : first + 8]
+        for first in range(0, len(texts), together):
+            group = by_length[first : first + together]
             ids = model.generate(
                 **tokenizer(group, return_tensors="pt", padding=True), **generation
             )
