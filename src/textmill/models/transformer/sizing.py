@@ -24,11 +24,13 @@ class _Size(NamedTuple):
     token_dropout: float
     weight_decay: float
     learning_rate: float
+    label_smoothing: float = 0.1
 
 
 # By the most target tokens that each suits.
 _SIZES = {
-    20_000: _Size(96, 2, 0.2, 0.1, 0.6, 8e-3),
+    6_000: _Size(96, 2, 0.3, 0.1, 1.0, 8e-3, 0.3),
+    20_000: _Size(96, 2, 0.2, 0.1, 0.6, 8e-3, 0.25),
     300_000: _Size(128, 2, 0.1, 0.1, 0.4, 8e-3),
     3_000_000: _Size(192, 3, 0.08, 0.05, 0.2, 5e-3),
     float("inf"): _Size(256, 4, 0.0, 0.0, 0.03, 3e-3),
@@ -51,7 +53,7 @@ def suggested_settings(task: Task, profile: Profile) -> dict[str, Any]:
     vocabulary += 2000 * sum(side.script in _LARGE_SCRIPTS for side in (source, target))
     batch_tokens = _between(200, 800 * scale**0.35 * widest / target_tokens, 4000)
     # Most of a summary cannot be foretold, so more passes only memorize it.
-    epochs = _between(1, (25 if task == "translate" else 11) * scale**-0.3, 100)
+    epochs = _between(1, (25 if task == "translate" else 11) * scale**-0.3, 40)
     steps = epochs * max(1, profile.rows * widest / batch_tokens)
 
     chosen = {
