@@ -49,6 +49,7 @@ pipelines:
       dropout: 0.2                # Share of each block's output dropped
       token_dropout: 0.0          # Share of input tokens hidden
       precision: auto             # auto, float32 or bfloat16; auto takes the faster on this processor
+      workers: 1                  # Workers on a Ray cluster that share each update
     decode:
       beam: 4                     # Outputs searched at once; 1 is greedy
       length_penalty: 1.0         # A beam's score is divided by its length to this power

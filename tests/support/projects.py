@@ -66,11 +66,11 @@ def user_environment(contacts, **extra):
     }
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

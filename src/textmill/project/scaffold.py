@@ -30,7 +30,14 @@ _OURS = (
     *("data", "artifacts", "resources", ".dvc"),
 )
 _LINES = {
-    ".gitignore": ["/data", "/artifacts/", "/.textmill/", "/mlflow.db*", "/mlartifacts/"],
+    ".gitignore": [
+        "/data",
+        "/artifacts/",
+        "/.textmill/",
+        "/mlflow.db*",
+        "/mlartifacts/",
+        "/dvc_plots/",
+    ],
     ".dvcignore": [".DS_Store", "Thumbs.db", "desktop.ini", "*~", "~$*", "*.swp", ".~lock.*"],
     ".dvc/.gitignore": ["/config.local", "/tmp", "/cache"],
     ".dvc/config": ["[core]", "    analytics = false", "    check_update = false"],

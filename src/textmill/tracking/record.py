@@ -94,8 +94,12 @@ def _log(store: Store, run: Run, pipeline: str, provenance: Provenance) -> None:
     model = ModelFolder(artifacts.model)
     store.log_parameters(run, {**provenance.parameters, "decode": model.decoding()})
     store.log_epochs(run, read_history(artifacts.history))
+    scores = read_json(artifacts.metrics)
+    baselines = scores.pop("baselines").items()
     figures = {
-        **read_json(artifacts.metrics),
+        **scores,
+        # The deciding score only, under a name that the UI lists after the model's own.
+        "trivial": {name: {provenance.metric: own[provenance.metric]} for name, own in baselines},
         "tokens": read_json(artifacts.token_figures),
         "rows": read_json(artifacts.splits / "summary.json"),
     }

@@ -13,7 +13,7 @@ from textmill.project.layout import Project
 from textmill.project.scaffold import new_parameters, write_project
 from textmill.project.versions import repository
 from textmill.tracking.record import provenance_of
-from textmill.tracking.store import PIPELINE, Store
+from textmill.tracking.store import Store, pipeline_of
 from textmill.version import __version__
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def restore(store: Store, run: Run, folder: Path) -> Project:
     resources = {
         name: store.artifact(run, f"inputs/resources/{name}") for name in provenance.resources
     }
-    draft = Draft(project, run.data.tags[PIPELINE], provenance.parameters, resources)
+    draft = Draft(project, pipeline_of(run), provenance.parameters, resources)
     with tempfile.TemporaryDirectory() as scratch:
         with repository(store.project) as repo:
             copy_files(repo, provenance.data_files, Path(scratch))

@@ -85,7 +85,7 @@ class Store:
         if experiment is None:
             # A server says itself where artifacts go.
             location = None if self.is_served else f"{artifact_root(self.project)}/{self.name}"
-            # Without this tag, the UI opens on its view for traces in place of the runs.
+            # The UI would otherwise ask what kind of experiment this is.
             tags = {"mlflow.experimentKind": "custom_model_development"}
             try:
                 return str(self.client.create_experiment(self.name, location, tags))
@@ -191,6 +191,11 @@ class Store:
                 fetched = self.client.download_artifacts(run.info.run_id, path, str(scratch))
                 Path(fetched).replace(draft)
         return kept
+
+
+def pipeline_of(run: Run) -> str:
+    """A trial's label starts with its pipeline's name."""
+    return str(run.data.tags[PIPELINE].partition(".")[0])
 
 
 def user_name() -> str:

@@ -13,7 +13,8 @@ from textmill.tracking.store import open_store
 def mlflow_ui(project: Project, port: int) -> Iterator[tuple[str, subprocess.Popen[bytes] | None]]:
     """The address of the runs, and the server that was started unless the user has one."""
     with open_store(project) as store:
-        page = store.page
+        # Otherwise the UI opens on its view for traces, in place of the runs.
+        page = f"{store.page}?workflowType=machine_learning"
     if store.is_served:
         yield store.uri.rstrip("/") + page, None
         return
