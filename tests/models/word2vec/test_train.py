@@ -1,4 +1,5 @@
 import math
+import os
 import tracemalloc
 
 import pytest
@@ -111,6 +112,12 @@ def test_suggestions_learn_from_a_page_of_text(tmp_path):
     tokenize = {"min_count": train.pop("tokenize.min_count")}
     splits = text_splits(tmp_path, topic_lines(30))
     assert_topics_are_learned(train_vectors(tmp_path, splits, tokenize, **train)[0])
+
+
+def test_no_more_threads_are_suggested_than_the_process_may_use(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
+    assert suggested(10**7)["train.threads"] == 3
 
 
 def test_a_large_corpus_gets_word2vecs_usual_settings():

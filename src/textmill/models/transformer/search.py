@@ -1,6 +1,5 @@
 """Beam search by CTranslate2, on a form of the model that is derived once and cached."""
 
-import os
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ import ctranslate2
 
 from textmill.environment import cache_folder
 from textmill.files import written_aside
+from textmill.models.cores import usable_cores
 from textmill.models.folder import ModelFolder
 from textmill.models.seq2seq.predictor import Generated
 from textmill.models.transformer.architecture import Architecture
@@ -63,7 +63,7 @@ class Search:
 
     def _threads(self, batches: int) -> int:
         """A batch for each core is fastest. Too few for that share the cores, if they are wide."""
-        cores = _usable_cores()
+        cores = usable_cores()
         return cores if batches < cores and self._architecture.width >= _WIDE else 1
 
     def _finish(self, pending: Any, longest: int) -> Generated:
@@ -101,7 +101,7 @@ def open_translator(
 ) -> ctranslate2.Translator:
     architecture = Architecture.read(folder.manifest.architecture)
     path = cache_folder() / "ctranslate2" / f"{folder.digest}-{precision}-{_EXPORT_VERSION}"
-    workers = _usable_cores() // threads
+    workers = usable_cores() // threads
 
     def load() -> ctranslate2.Translator:
         return ctranslate2.Translator(
@@ -121,7 +121,3 @@ def open_translator(
 
 def _as_tokens(ids: Sequence[int]) -> list[str]:
     return list(map(str, ids))
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

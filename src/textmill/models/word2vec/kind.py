@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Any
 
+from textmill.models.cores import usable_cores
 from textmill.models.kind import Kind, Predictor, TokenizeJob, Trained, TrainJob
 from textmill.models.word2vec.settings import NeighbourSettings, TrainSettings, VocabularySettings
 
@@ -25,7 +25,7 @@ class Word2Vec(Kind[VocabularySettings, TrainSettings, NeighbourSettings]):
     def suggest(self, task: Task, profile: Profile) -> dict[str, Any]:
         """A small corpus keeps rarer words and is read more often."""
         words = max(profile.rows * profile.source.mean_words, 1)
-        threads = min(int(words // _WORDS_A_THREAD), os.cpu_count() or 1, _MOST_THREADS)
+        threads = min(int(words // _WORDS_A_THREAD), usable_cores(), _MOST_THREADS)
         return {
             "tokenize.min_count": 1 if words < 20_000 else 3 if words < 1_000_000 else 5,
             "train.epochs": round(min(max((1e10 / words) ** 0.25, 5), 50)),
