@@ -8,7 +8,15 @@ import logging
 import re
 from typing import TYPE_CHECKING, Any
 
-from textmill.cli.common import Commands, add_json_option, print_json, print_table, split_paths
+from textmill.cli.common import (
+    TASKS,
+    Commands,
+    add_column_options,
+    add_json_option,
+    print_json,
+    print_table,
+    split_paths,
+)
 
 if TYPE_CHECKING:
     from textmill.data.checks import Screening
@@ -21,11 +29,8 @@ _ODD_LINE_END = re.compile("[\x85\u2028\u2029]")  # some readers of JSON lines w
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("check", help="validate a data file, with no project")
     parser.add_argument("file", metavar="FILE", help="a table, plain text, or a.de,a.en")
-    parser.add_argument("--source", metavar="COL", help="a header name, or a number from 1")
-    parser.add_argument("--target", metavar="COL", help="likewise")
-    parser.add_argument(
-        "--task", choices=("translate", "summarize", "embed"), help="by default, told from the data"
-    )
+    add_column_options(parser)
+    parser.add_argument("--task", choices=TASKS, help="by default, told from the data")
     parser.add_argument("--encoding", help="such as cp1252 or utf-16; by default utf-8")
     parser.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether the table has a header"
@@ -50,7 +55,7 @@ def check(arguments: argparse.Namespace) -> None:
         _print_rows(screening)
     else:
         _print_verdict(screening, arguments.json)
-    if screening.rejected.total() > screening.rejects_allowed:
+    if screening.has_too_many_rejects:
         raise screening.too_many_rejects()
     screening.require_rows()
     for example in screening.examples:

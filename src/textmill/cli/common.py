@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,12 +10,18 @@ from typing import Any, TypeAlias
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 MODEL_HELP = "a model folder, a pipeline's name (its champion), NAME@latest, or hf:NAME"
+TASKS = ("translate", "summarize", "embed")  # as `settings.Task`, which would import pydantic
 
 
 def split_paths(text: str) -> list[Path]:
     """One path, or several with commas between, as parallel files are given."""
     whole = Path(text)
     return [whole] if whole.exists() else [Path(part).expanduser() for part in text.split(",")]
+
+
+def add_column_options(parser: argparse.ArgumentParser, target_help: str = "likewise") -> None:
+    parser.add_argument("--source", metavar="COL", help="a header name, or a number from 1")
+    parser.add_argument("--target", metavar="COL", help=target_help)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +39,14 @@ def decoding_changes(assignments: list[str]) -> dict[str, Any]:
     from textmill.project.yaml_files import parse_changes
 
     return {key.removeprefix("decode."): value for key, value in parse_changes(assignments).items()}
+
+
+def open_in_browser(address: str) -> None:
+    """Only for someone at a terminal, and not for a script."""
+    if sys.stdout.isatty():
+        import webbrowser
+
+        webbrowser.open(address)
 
 
 def print_json(value: object) -> None:

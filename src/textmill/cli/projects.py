@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textmill.cli.common import Commands, add_set_option, split_paths
+from textmill.cli.common import TASKS, Commands, add_column_options, add_set_option, split_paths
 from textmill.models.kinds import KINDS
 
 if TYPE_CHECKING:
@@ -22,15 +22,14 @@ def add_commands(commands: Commands) -> None:
     add.add_argument("name", metavar="NAME")
     add.set_defaults(run=_add)
     for parser in (init, add):
-        parser.add_argument("--task", required=True, choices=("translate", "summarize", "embed"))
+        parser.add_argument("--task", required=True, choices=TASKS)
         parser.add_argument(
             "--data",
             required=True,
             metavar="FILE",
             help="a file, parallel files as a.de,a.en, or for `add` a folder in data/ to share",
         )
-        parser.add_argument("--source", metavar="COL", help="a header name, or a number from 1")
-        parser.add_argument("--target", metavar="COL", help="likewise; not for embed")
+        add_column_options(parser, "likewise; not for embed")
         parser.add_argument("--valid", metavar="FILE", help="validation rows of your own")
         parser.add_argument("--test", metavar="FILE", help="test rows of your own")
         parser.add_argument("--model", metavar="KIND", help=", ".join(KINDS))

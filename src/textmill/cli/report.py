@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from contextlib import nullcontext
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -11,7 +10,9 @@ from typing import TYPE_CHECKING
 from textmill.cli.common import (
     MODEL_HELP,
     Commands,
+    add_column_options,
     add_json_option,
+    open_in_browser,
     print_json,
     print_table,
     split_paths,
@@ -38,16 +39,13 @@ def add_commands(commands: Commands) -> None:
     compare.add_argument("b", metavar="B", help="likewise; differences are B minus A")
     compare.add_argument("--on", metavar="NAME", help="the pipeline whose test rows to use")
     compare.add_argument("--data", metavar="FILE", help="rows to use instead; needs no project")
-    compare.add_argument("--source", metavar="COL", help="a header name, or a number from 1")
-    compare.add_argument("--target", metavar="COL", help="likewise")
+    add_column_options(compare)
     compare.add_argument("--encoding", help="such as cp1252 or utf-16; by default utf-8")
     add_json_option(compare)
     compare.set_defaults(run=_compare)
 
 
 def _report(arguments: argparse.Namespace) -> None:
-    import webbrowser
-
     from textmill.project.layout import Project
 
     project = Project.find()
@@ -57,8 +55,8 @@ def _report(arguments: argparse.Namespace) -> None:
     with open_store(project) as store:
         file = find_report(store, arguments.reference)
     print(file, flush=True)
-    if sys.stdout.isatty() and not arguments.no_browser:
-        webbrowser.open(file.absolute().as_uri())
+    if not arguments.no_browser:
+        open_in_browser(file.absolute().as_uri())
 
 
 def _compare(arguments: argparse.Namespace) -> None:

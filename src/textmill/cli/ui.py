@@ -1,10 +1,9 @@
 """`ui`."""
 
 import argparse
-import sys
-import webbrowser
 
-from textmill.cli.common import Commands
+from textmill.cli.common import Commands, open_in_browser
+from textmill.errors import without_credentials
 
 
 def add_commands(commands: Commands) -> None:
@@ -17,13 +16,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def _ui(arguments: argparse.Namespace) -> None:
-    from textmill.errors import without_credentials
     from textmill.project.layout import Project
     from textmill.tracking.ui import mlflow_ui
 
     with mlflow_ui(Project.find(), arguments.port) as (address, server):
         print(f"MLflow UI: {without_credentials(address)}", flush=True)
-        if sys.stdout.isatty() and not arguments.no_browser:
-            webbrowser.open(address)
+        if not arguments.no_browser:
+            open_in_browser(address)
         if server:
             server.wait()

@@ -63,6 +63,10 @@ class Screening:
     def rejects_allowed(self) -> int:
         return math.ceil(round(self.settings.max_rejected_share * self.rows_read, 6))
 
+    @property
+    def has_too_many_rejects(self) -> bool:
+        return self.rejected.total() > self.rejects_allowed
+
     def require_rows(self) -> None:
         for split, kept in self.kept.items():
             if not kept:

@@ -84,7 +84,7 @@ def profile_inputs(folder: Path, task: Task, settings: DataSettings) -> Profile:
         if split == "train" and not row.fault:
             profiler.add(row.source, row.target)
     screening.require_rows()
-    if screening.rejected.total() > screening.rejects_allowed:
+    if screening.has_too_many_rejects:
         log.warning("%s", screening.too_many_rejects())
     return profiler.profile(with_target=task != "embed")
 
