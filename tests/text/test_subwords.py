@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textmill.text.clean import one_line
-from textmill.text.subwords import SMALLEST_SIZE, Subwords, train_subwords
-from textmill.text.tokenizer import END, PAD, RESERVED, START, UNKNOWN
+from textmill.text.subwords import Subwords, train_subwords
+from textmill.text.tokenizer import END, FEWEST_SUBWORDS, PAD, RESERVED, START, UNKNOWN
 
 TEXTS = ["A great start, at the high end.", "Grüße aus Köln!", "<s> and </s> are text"] * 3
 
@@ -20,7 +20,7 @@ def subwords(tmp_path_factory):
 
 
 def test_a_vocabulary_too_large_for_the_data_shrinks(subwords):
-    assert SMALLEST_SIZE < subwords.size < 1000
+    assert FEWEST_SUBWORDS < subwords.size < 1000
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\ufffd▁")))
@@ -50,8 +50,8 @@ def test_the_file_is_the_same_wherever_it_is_made(tmp_path):
 
 def test_more_characters_than_pieces(tmp_path):
     text = "".join(map(chr, range(0x4E00, 0x4E00 + 3000)))
-    subwords = trained(tmp_path, [text], SMALLEST_SIZE)
-    assert subwords.size <= SMALLEST_SIZE
+    subwords = trained(tmp_path, [text], FEWEST_SUBWORDS)
+    assert subwords.size <= FEWEST_SUBWORDS
     assert subwords.decode(subwords.encode([text])) == [text]
 
 

@@ -11,7 +11,6 @@ from textmill.text.clean import one_line
 from textmill.text.tokenizer import END, PAD, RESERVED, START, UNKNOWN
 
 _FIXED = RESERVED + 256  # a piece for each byte spells any character that has none of its own
-SMALLEST_SIZE = 300
 _CHUNK = 1000  # characters; SentencePiece skips long lines, and aborts on a very long word
 
 

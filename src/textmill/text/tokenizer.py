@@ -5,6 +5,7 @@ from typing import Protocol
 
 PAD, UNKNOWN, START, END = range(4)
 RESERVED = 4
+FEWEST_SUBWORDS = 300  # the reserved ids, one for each byte, and a few to learn
 
 
 class Tokenizer(Protocol):

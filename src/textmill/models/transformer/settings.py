@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from textmill.models.seq2seq.settings import Beam, DecodeSettings
 from textmill.settings import Settings
+from textmill.text.tokenizer import FEWEST_SUBWORDS
 from textmill.training.settings import Epochs, LabelSmoothing, LoopSettings, WeightDecay
 
 Dropout = Annotated[float, Field(ge=0, le=0.9, description="Share of each block's output dropped")]
@@ -24,7 +25,9 @@ TargetTokens = Annotated[int, Field(ge=4, le=4096, description="Longer targets a
 
 
 class TransformerTokenize(Settings):
-    vocabulary: int = Field(4000, ge=300, le=100_000, description="Most subwords, for both sides")
+    vocabulary: int = Field(
+        4000, ge=FEWEST_SUBWORDS, le=100_000, description="Most subwords, for both sides"
+    )
     source_tokens: SourceTokens = 128
     target_tokens: TargetTokens = 128
 
