@@ -61,7 +61,7 @@ class Model:
             raise UserError(f"This needs a model for the task {task}, and this one's is {own}.")
 
     def predict_clean(self, texts: list[str]) -> list[str]:
-        """For rows that `clean` has been over: a second pass would unescape entities twice."""
+        """For texts that are clean already, such as the rows of a split."""
         distinct = [text for text in dict.fromkeys(texts) if has_word(text)]
         answers = self.predictor.predict(distinct) if distinct else []
         outputs = dict(zip(distinct, answers, strict=True))
