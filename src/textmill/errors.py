@@ -11,7 +11,8 @@ class UserError(Exception):
 
 def without_credentials(text: object) -> str:
     """The text with the user and password of each address hidden."""
-    return re.sub(r"://\S*@", "://***@", str(text))
+    hidden = re.sub(r"://\S*@", "://***@", str(text))
+    return re.sub(r"(?i)([?&](?:\w*password|pwd|\w*token|odbc_connect)=)[^&\s]+", r"\1***", hidden)
 
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:

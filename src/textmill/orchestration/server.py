@@ -94,7 +94,7 @@ def _started(home: Path, port: int, lasting: bool) -> Iterator[subprocess.Popen[
         with written_aside(home / "prefect.db") as draft:
             shutil.copyfile(_empty_database(), draft)
     env = {
-        "PREFECT_HOME": str(home),
+        **_housed_in(home),
         "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
         "PREFECT_UI_ENABLED": str(lasting),
         "PREFECT_UI_API_URL": "/api",
@@ -115,13 +115,22 @@ def _started(home: Path, port: int, lasting: bool) -> Iterator[subprocess.Popen[
         yield server
 
 
+def _housed_in(home: Path) -> dict[str, str]:
+    """The database is named, or Prefect would migrate one that the user's settings point at."""
+    path = str(home / "prefect.db").replace("%", "%25").replace("?", "%3F")
+    return {
+        "PREFECT_HOME": str(home),
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{path}",
+    }
+
+
 def _empty_database() -> Path:
     """Built once for each version of Prefect, whose migrations take seconds."""
     template = cache_folder() / "databases" / f"prefect-{version('prefect')}.db"
     if not template.exists():
         with written_aside(template) as draft:
             upgrade = [sys.executable, "-P", "-m", "prefect", "server", "database", "upgrade", "-y"]
-            env = {**os.environ, "PREFECT_HOME": str(draft.parent)}
+            env = {**os.environ, **_housed_in(draft.parent)}
             subprocess.run(upgrade, env=env, check=True, capture_output=True)
             (draft.parent / "prefect.db").replace(draft)
     return template

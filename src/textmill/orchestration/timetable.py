@@ -33,6 +33,9 @@ class Timetable:
                 if len(cron.split()) != 5:
                     raise CronSimError("it needs five fields")
                 CronSim(cron, datetime.now())
+                _, _, day, _, weekday = cron.upper().split()
+                if "LW" in day or "L" in weekday:
+                    raise CronSimError("Prefect takes neither LW nor an L after a weekday")
             except CronSimError as error:
                 raise UserError(
                     f"{cron!r} is not a cron expression ({error}). '0 2 * * *' is 2:00 each night."

@@ -1,5 +1,6 @@
 """Pulling from and pushing to DVC's default remote, where the project has one."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +10,8 @@ from textmill.files import read_json, write_json
 from textmill.project.data_cache import Hashes, cached_file, copy_files, file_hashes, has_remote
 from textmill.project.layout import Project
 from textmill.project.versions import data_hash, repository
+
+log = logging.getLogger(__name__)
 
 
 def pull_data(project: Project) -> None:
@@ -41,6 +44,7 @@ def pull_data(project: Project) -> None:
         copy_files(repo, {name: theirs[name] for name in incoming if name in theirs}, project.data)
         for name in incoming:
             if name not in theirs:
+                log.warning("Removing data/%s (%s), which data.dvc has dropped.", name, ours[name])
                 (project.data / name).unlink()
 
 

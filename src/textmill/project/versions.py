@@ -12,7 +12,7 @@ from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from textmill.errors import UserError
+from textmill.errors import UserError, without_credentials
 from textmill.files import read_json
 from textmill.processes import descendants, kill
 from textmill.project.data_cache import has_remote
@@ -48,7 +48,8 @@ def repository(project: Project) -> Iterator[Any]:
             raise ProjectBusy(
                 f"DVC is at work in {project.root}. Try again when it ends."
             ) from None
-        message = f"DVC: {error}" + (f": {cause}" if cause is not error else "")
+        reason = f"{error}: {cause}" if cause is not error else error
+        message = without_credentials(f"DVC: {reason}")
         if isinstance(cause, StageCmdFailedError | OSError):
             raise StageFailed(message) from None
         raise UserError(message) from None

@@ -52,7 +52,8 @@ def free_disk(store: Store, keep: int, dry_run: bool) -> list[Freed]:
 def _kept_and_old(store: Store, keep: int) -> tuple[list[Run], list[Run]]:
     search = partial(store.client.search_model_versions, f"name LIKE '{store.name}.%'")
     champions = {version.run_id for version in all_pages(search)}
-    kept, old = [store.client.get_run(run_id) for run_id in champions], []
+    kept = [store.client.get_run(run_id) for run_id in champions]
+    old: list[Run] = []
     newer: Counter[str] = Counter()
     for run in store.runs({COMPLETE: "true"}):
         if run.info.run_id not in champions:

@@ -25,6 +25,8 @@ def write_mlflow_files(folder: Path) -> None:
             loader_module=__name__,
             signature=ModelSignature(texts, texts),
             pip_requirements=[_requirement()],
+            # By default it copies a pyproject.toml and uv.lock from the current folder.
+            uv_project_path=folder,
         )
 
 

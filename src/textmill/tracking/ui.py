@@ -23,6 +23,7 @@ def mlflow_ui(project: Project, port: int) -> Iterator[tuple[str, subprocess.Pop
     env = {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # a password in it stays out of `ps`
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_MODEL_CATALOG_URI": "",  # or its pages for LLMs fetch price lists from GitHub
     }
     project.state.mkdir(exist_ok=True)
     log_file = project.state / "ui.log"

@@ -59,9 +59,13 @@ class Plan:
                 f"That makes {self.trials:,} trials, and the most is {MOST_TRIALS:,}. Search "
                 f"among them with --trials {USUAL_TRIALS}."
             )
-        samples = _each_value(self.space) if self.is_search else grid(self.space)
-        self.drafts = [self._checked(changes) for changes in samples]
         self.inputs = Inputs(project, (draft.pipeline().data.folder for draft in self.drafts))
+
+    @property
+    def drafts(self) -> list[Draft]:
+        """Not kept: Prefect stores a plan's attributes, and refuses a flow with over 512 kB."""
+        samples = _each_value(self.space) if self.is_search else grid(self.space)
+        return [self._checked(changes) for changes in samples]
 
     @property
     def question(self) -> str:
