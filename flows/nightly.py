@@ -16,4 +16,4 @@ if __name__ == "__main__":
     with prefect_server(project, lasting=True):
         from textmill.orchestration.schedule import serve_schedule
 
-        serve_schedule(project, [], Timetable.parse("0 2 * * *", None, None))
+        serve_schedule(project, [], Timetable.parse("0 2 * * *", None, None), print)

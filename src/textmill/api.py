@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textmill.errors import UserError
 
 if TYPE_CHECKING:
     from textmill.models.model import Model
+
+_ModelT = TypeVar("_ModelT")
 
 
 def load(
@@ -37,8 +39,7 @@ def summarize(
     model: str | os.PathLike[str] | Model | None = None,
 ) -> str:
     """A summary, a sentence a line: by an extractive `method`, or by a `model`."""
-    if model is None and method == "bart":
-        model, method = "hf:facebook/bart-large-cnn", None
+    method, model = method_or_model(method, model)
     if model is None:
         from textmill.models.extractive.summarize import summarize as extract
 
@@ -49,3 +50,10 @@ def summarize(
         raise UserError("A model has its own method, language and stop words. Leave those out.")
     loaded = load(model) if isinstance(model, str | os.PathLike) else model
     return loaded.summarize(text, sentences, words)
+
+
+def method_or_model(method: str | None, model: _ModelT) -> tuple[str | None, _ModelT | str]:
+    """The method `bart` stands for a pretrained model."""
+    if model is None and method == "bart":
+        return None, "hf:facebook/bart-large-cnn"
+    return method, model

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+_STRAYS = (".DS_Store", "._", "Thumbs.db", "desktop.ini")
+
 
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
@@ -38,7 +40,8 @@ def digest(*parts: Path | str) -> str:
             total.update(hashlib.sha256(part.encode()).digest())
             continue
         for file in sorted(part.rglob("*")) if part.is_dir() else [part]:
-            if file.is_file():
+            # Finder and Explorer leave these in any folder that someone looks into.
+            if file.is_file() and not (file != part and file.name.startswith(_STRAYS)):
                 total.update(bytes(file.relative_to(part)))
                 with file.open("rb") as stream:
                     total.update(hashlib.file_digest(stream, "sha256").digest())

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.library import write_splits
 
 from textmill.data.clean import clean, hashed_split, source_key
 from textmill.data.parquet import writing_rows
@@ -125,3 +126,14 @@ def test_settings():
     assert CleanSettings(markup=False).rules == CleaningRules(markup=False)
     with pytest.raises(UserError, match="add up to less than 1"):
         CleanSettings.parse({"valid_share": 0.5, "test_share": 0.5}, "clean")
+
+
+def test_sources_that_differ_in_punctuation_keep_their_own_references(tmp_path):
+    rows = [("Ja?", "Yes?"), ("Ja.", "Yes."), ("Ja.", "Yeah."), ("3.5 l", "3.5"), ("35 l", "35")]
+    examples = write_splits(tmp_path, rows).examples("test")
+    assert {example.source: example.references for example in examples} == {
+        "Ja?": ("Yes?",),
+        "Ja.": ("Yes.", "Yeah."),
+        "3.5 l": ("3.5",),
+        "35 l": ("35",),
+    }

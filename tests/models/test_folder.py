@@ -22,6 +22,12 @@ def test_a_damaged_file_is_named(folder, part, damage):
         textmill.load(folder)
 
 
+def test_a_file_that_a_file_manager_leaves_is_no_damage(folder):
+    before = textmill.load(folder).predict(["One text. And a second."])
+    (folder / "tokenizer" / ".DS_Store").write_bytes(b"view settings")
+    assert textmill.load(folder).predict(["One text. And a second."]) == before
+
+
 def test_a_newer_format_asks_for_an_upgrade(folder):
     (folder / "manifest.json").write_text('{"format": 999}')
     with pytest.raises(textmill.UserError, match="Upgrade textmill"):

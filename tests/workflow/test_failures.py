@@ -88,6 +88,11 @@ def test_half_written_dvc_files_are_made_again(tmp_path):
     assert project.json("retrain")[0]["run"] == "main-1"
     assert project.repro() == []
 
+    conflict = "<<<<<<< ours\n=======\n>>>>>>> theirs\n"
+    (project.root / "data.dvc").write_text(conflict)
+    assert "merge conflict" in project.textmill("retrain", status=2).stderr
+    assert (project.root / "data.dvc").read_text() == conflict
+
 
 def test_training_outlives_its_tracking_server(tmp_path):
     port, database = free_port(), sqlite_uri(tmp_path / "server.db")

@@ -24,6 +24,12 @@ def add_column_options(parser: argparse.ArgumentParser, target_help: str = "like
     parser.add_argument("--target", metavar="COL", help=target_help)
 
 
+def port(text: str) -> int:
+    if not 0 <= (number := int(text)) < 2**16:
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return number
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 

@@ -106,4 +106,8 @@ def _schedule(arguments: argparse.Namespace) -> None:
     with prefect_server(project, lasting=True):
         from textmill.orchestration.schedule import serve_schedule
 
-        serve_schedule(project, arguments.names, timetable)
+        serve_schedule(project, arguments.names, timetable, _print_address)
+
+
+def _print_address(address: str) -> None:
+    print(f"Prefect UI: {address}", flush=True)

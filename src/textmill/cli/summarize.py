@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import textmill
+from textmill.api import method_or_model
 from textmill.cli.common import MODEL_HELP, Commands
 
 
@@ -13,7 +14,7 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE", help="default: standard input")
     how = parser.add_mutually_exclusive_group()
-    how.add_argument("--method", help="textrank (the default), tfidf, frequency or lead")
+    how.add_argument("--method", help="textrank (the default), tfidf, frequency, lead or bart")
     how.add_argument("--model", help=MODEL_HELP)
     add("--sentences", type=int, metavar="N", help="at most this many (default: 3; frequency: 5)")
     add("--words", type=int, metavar="N", help="at most this many, in whole sentences")
@@ -29,11 +30,12 @@ def _summarize(arguments: argparse.Namespace) -> None:
     files = arguments.files or [Path("-")]
     # Read first, so that a wrong path is reported before a model loads or anything is printed.
     texts = [read_text(None if file == Path("-") else file, arguments.encoding) for file in files]
-    model = None if arguments.model is None else textmill.load(arguments.model)
+    method, name = method_or_model(arguments.method, arguments.model)
+    model = None if name is None else textmill.load(name)
     for number, (file, text) in enumerate(zip(files, texts, strict=True)):
         summary = textmill.summarize(
             text,
-            method=arguments.method,
+            method=method,
             sentences=arguments.sentences,
             words=arguments.words,
             language=arguments.language,

@@ -2,14 +2,14 @@
 
 import argparse
 
-from textmill.cli.common import Commands, open_in_browser
+from textmill.cli.common import Commands, open_in_browser, port
 from textmill.errors import without_credentials
 
 
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("ui", help="open the project's runs in MLflow's UI")
     parser.add_argument(
-        "--port", type=int, default=5000, help="on loopback; another if it is taken"
+        "--port", type=port, default=5000, help="on loopback; another if it is taken"
     )
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.set_defaults(run=_ui)

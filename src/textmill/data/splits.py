@@ -50,10 +50,11 @@ class Splits:
 
     def examples(self, split: Split) -> list[Example]:
         rows = self.read(split)
-        grouped: dict[int, tuple[str, dict[str, None]]] = {}
+        # Not by key: "Yes?" and "Yes." share a split, but not their translations.
+        grouped: dict[str, tuple[int, dict[str, None]]] = {}
         columns = (rows[name].tolist() for name in ("key", "source", "target"))
         for key, source, target in zip(*columns, strict=True):
-            references = grouped.setdefault(key, (source, {}))[1]
+            references = grouped.setdefault(source, (key, {}))[1]
             if target:
                 references[target] = None
-        return [Example(key, source, tuple(refs)) for key, (source, refs) in grouped.items()]
+        return [Example(key, source, tuple(refs)) for source, (key, refs) in grouped.items()]

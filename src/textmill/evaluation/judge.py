@@ -107,6 +107,10 @@ def judge_type(task: Task) -> type[Judge[Any]]:
     return found
 
 
+def default_judge(task: Task) -> Judge[Any]:
+    return judge_type(task)(judge_type(task).settings_type())
+
+
 def write_predictions(path: Path, predictions: Iterable[Prediction]) -> None:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(vars(row), ensure_ascii=False) + "\n" for row in predictions)

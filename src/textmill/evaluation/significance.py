@@ -43,6 +43,11 @@ def paired_bootstrap(first: Counts, second: Counts, reduce: Reducer, level: floa
     return Difference(reduce(first.sum(0)) - reduce(second.sum(0)), float(low), float(high))
 
 
+def is_better(first: Counts, second: Counts, reduce: Reducer, level: float, low: float) -> bool:
+    """`low` is the least lead of the first that the bootstrap allows."""
+    return low > 0 and survives_swapping(first, second, reduce, level)
+
+
 def survives_swapping(first: Counts, second: Counts, reduce: Reducer, level: float) -> bool:
     """Whether swapping the systems on random rows gives such a lead at most `level` of the time.
 

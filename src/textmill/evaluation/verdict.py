@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from textmill.evaluation.significance import paired_bootstrap, survives_swapping
+from textmill.evaluation.significance import is_better, paired_bootstrap
 from textmill.text.clean import plain
 
 if TYPE_CHECKING:
@@ -50,9 +50,7 @@ def against_champion(
     if fault := _fault(judge, figures, candidate, examples, settings):
         return _decide(figures, False, fault, settings)
     assert figures.low is not None and figures.high is not None
-    if figures.low > 0 and survives_swapping(
-        candidate.counts, champion.counts, judge.reduce, settings.level
-    ):
+    if is_better(candidate.counts, champion.counts, judge.reduce, settings.level, figures.low):
         return _decide(figures, True, "it is better than the champion", settings)
     if settings.margin is not None:
         within = figures.low > -settings.margin

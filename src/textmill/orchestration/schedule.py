@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import socket
+from collections.abc import Callable
 from datetime import timedelta
 from typing import cast
 from uuid import UUID
@@ -60,8 +61,10 @@ def scheduled_retrain(folder: str, pipelines: list[str]) -> State[None] | None:
     return None
 
 
-def serve_schedule(project: Project, pipelines: list[str], timetable: Timetable) -> None:
-    """Stay in the foreground, and retrain whenever the timetable says."""
+def serve_schedule(
+    project: Project, pipelines: list[str], timetable: Timetable, on_ready: Callable[[str], None]
+) -> None:
+    """Retrain whenever the timetable says. `on_ready` is given the address of Prefect's UI."""
     if timetable.cron:
         schedule = Cron(timetable.cron, timezone=timetable.zone)
     else:
@@ -82,7 +85,7 @@ def serve_schedule(project: Project, pipelines: list[str], timetable: Timetable)
     )
     _end_dead_runs(cast(UUID, deployment))
     log.info("Retraining %s. Ctrl-C stops it.", timetable)
-    print(f"Prefect UI: {without_credentials(get_current_settings().ui_url)}", flush=True)
+    on_ready(without_credentials(get_current_settings().ui_url))
     with variables(**{_OWNER: str(os.getpid())}):
         asyncio.run(runner.start())
 

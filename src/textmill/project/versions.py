@@ -121,6 +121,11 @@ def mend_after_kill(project: Project) -> None:
         except FileNotFoundError:
             pass
         except (ValueError, UserError, Invalid):
+            if b"\n>>>>>>> " in path.read_bytes():
+                raise UserError(
+                    f"{name} has a git merge conflict. Keep one side, as with `git checkout "
+                    f"--theirs {name}`, and try again."
+                ) from None
             log.warning("%s is damaged. It is set aside in .textmill and made again.", name)
             path.replace(project.state / f"damaged-{path.name}")
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from textmill.errors import UserError, without_credentials
 from textmill.files import digest
+from textmill.models.folder import ModelFolder
 from textmill.models.model import Model, open_model
 from textmill.project.layout import Project
 from textmill.project.parameters import Parameters
@@ -142,7 +143,7 @@ def open_served(reference: str, decode: Mapping[str, Any]) -> Iterator[Served]:
 
 
 def _project_with(pipeline: str) -> Project | None:
-    if (Path(pipeline) / "manifest.json").is_file():  # a folder comes first, as in `predict`
+    if ModelFolder(Path(pipeline)).manifest_file.is_file():  # a folder comes first, as in `predict`
         return None
     try:
         project = Project.find()

@@ -19,8 +19,8 @@ _SHUTDOWN_SECONDS = 30
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    if not host or not 0 <= port < 2**16:
-        raise UserError("Give --host an address, and --port a number from 0 to 65535.")
+    if not host:
+        raise UserError("Give --host an address.")
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:

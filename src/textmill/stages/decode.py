@@ -1,4 +1,4 @@
-from textmill.evaluation.judge import judge_type, write_predictions
+from textmill.evaluation.judge import default_judge, write_predictions
 from textmill.models.folder import ModelFolder
 from textmill.models.model import open_model
 from textmill.stages.stage import Stage
@@ -7,8 +7,7 @@ from textmill.stages.stage import Stage
 def run(stage: Stage) -> None:
     pipeline, artifacts = stage.pipeline, stage.artifacts
     # With its default settings, so that asking for another score does not decode again.
-    judge_of_task = judge_type(pipeline.task)
-    judge = judge_of_task(judge_of_task.settings_type())
+    judge = default_judge(pipeline.task)
     folder = ModelFolder(artifacts.model)
     folder.write_decoding(
         pipeline.kind.settle_decoding(folder, pipeline.decode, stage.splits, judge.score_outputs)

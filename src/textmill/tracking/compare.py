@@ -14,9 +14,9 @@ from textmill.data.inputs import screen_inputs
 from textmill.data.parquet import writing_rows
 from textmill.data.splits import Example, Splits
 from textmill.errors import UserError
-from textmill.evaluation.judge import judge_type
+from textmill.evaluation.both import Score, score_both
+from textmill.evaluation.judge import default_judge
 from textmill.evaluation.report.content import differing_parameters
-from textmill.evaluation.report.scores import Score, score_both
 from textmill.evaluation.settings import GateSettings
 from textmill.evaluation.verdict import FEWEST_ROWS
 from textmill.files import read_json
@@ -28,7 +28,7 @@ from textmill.settings import Task
 from textmill.text.clean import CleaningRules, clean_text, has_word
 from textmill.tracking.gate import unseen_rows
 from textmill.tracking.resolve import find_run, model_folder
-from textmill.tracking.store import COMPLETE, MODEL, PIPELINE, Store
+from textmill.tracking.store import COMPLETE, MODEL, Store, pipeline_of
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ def compare(
         if side.run is None and _was_trained(side.folder.manifest):
             log.warning("No run here tells which rows %s trained on.", side.reference)
 
-    judge = pipeline.judge if pipeline else judge_type(task)(judge_type(task).settings_type())
+    judge = pipeline.judge if pipeline else default_judge(task)
     level = (pipeline.gate if pipeline else GateSettings.parse({}, "gate")).level
     first, second = (judge.score_rows(open_model(side.folder.path), unseen) for side in sides)
     parameters = (_parameters(side, store if len(runs) == 2 else None) for side in sides)
@@ -127,7 +127,7 @@ def _was_trained(manifest: Manifest) -> bool:
 def _pipeline(store: Store, name: str | None, runs: list[Run], required: bool) -> Pipeline | None:
     """The one named, or else that of the first run, or else the only one."""
     parameters = Parameters(store.project)
-    own = (run.data.tags[PIPELINE] for run in runs)
+    own = (pipeline_of(run) for run in runs)
     name = name or next((each for each in own if each in parameters.names), None)
     if name is None and not required:
         return None
@@ -164,7 +164,7 @@ def _read(data: DataFile, task: Task, rules: CleaningRules) -> list[Example]:
                 source, target = clean_text(row.source, rules), clean_text(row.target, rules)
                 if not row.fault and has_word(source) and (task == "embed" or has_word(target)):
                     writer.add(source, target, source_key(source))
-        if screening.rejected.total() > screening.rejects_allowed:
+        if screening.has_too_many_rejects:
             raise screening.too_many_rejects()
         for example in screening.examples:
             log.warning("Rejected %s", example)

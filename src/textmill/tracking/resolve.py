@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def model_folder(reference: str, start: Path | None = None) -> Path:
     """`start` is a folder in the project whose names count; the current one by default."""
     path = Path(reference).expanduser()
-    if (path / "manifest.json").is_file():
+    if ModelFolder(path).manifest_file.is_file():
         return path
     if reference.startswith("hf:") or (path / "config.json").is_file():
         from textmill.models.bart.pretrained import pretrained_folder

@@ -17,7 +17,7 @@ from urllib.request import url2pathname
 
 import psutil
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Metric, Param, Run, RunTag, ViewType
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -101,13 +101,16 @@ class Store:
             )
         return str(experiment.experiment_id)
 
-    def runs(self, tags: Mapping[str, str], status: str | None = None) -> Iterator[Run]:
+    def runs(
+        self, tags: Mapping[str, str], status: str | None = None, deleted: bool = False
+    ) -> Iterator[Run]:
         """Newest first. The values are digests and checked names, so they need no escaping."""
         if self.trial:
             tags = {**tags, PIPELINE: self.trial}
         terms = [f"tags.`{key}` = '{value}'" for key, value in tags.items()]
         terms += [f"attributes.status = '{status}'"] if status else []
-        search = partial(self.client.search_runs, [self.experiment_id], " AND ".join(terms))
+        view = ViewType.ALL if deleted else ViewType.ACTIVE_ONLY
+        search = partial(self.client.search_runs, [self.experiment_id], " AND ".join(terms), view)
         return all_pages(partial(search, max_results=200))
 
     def find_run(self, reference: str) -> Run:
@@ -135,7 +138,9 @@ class Store:
         if self.trial:
             run = next(self.runs({}))
         if run is None:
-            names = (r.info.run_name.rpartition("-")[2] for r in self.runs({PIPELINE: pipeline}))
+            # The history of champions may still name a run that was deleted.
+            earlier = self.runs({PIPELINE: pipeline}, deleted=True)
+            names = (other.info.run_name.rpartition("-")[2] for other in earlier)
             number = max((int(name) for name in names if name.isdecimal()), default=0) + 1
             tags["mlflow.user"] = user_name()
             return self.client.create_run(

@@ -22,6 +22,7 @@ def mlflow_ui(project: Project, port: int) -> Iterator[tuple[str, subprocess.Pop
     options = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
     env = {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # a password in it stays out of `ps`
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         "MLFLOW_MODEL_CATALOG_URI": "",  # or its pages for LLMs fetch price lists from GitHub
     }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from textmill.evaluation.significance import paired_bootstrap, survives_swapping
+from textmill.evaluation.significance import is_better, paired_bootstrap
 from textmill.evaluation.texts import TextJudge
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ def score_both(
 def _score(a: Counts, b: Counts, reduce: Reducer, level: float) -> Score:
     gap = paired_bootstrap(b, a, reduce, level)
     better: Literal["a", "b"] | None = None
-    if gap.low > 0 and survives_swapping(b, a, reduce, level):
+    if is_better(b, a, reduce, level, gap.low):
         better = "b"
-    elif gap.high < 0 and survives_swapping(a, b, reduce, level):
+    elif is_better(a, b, reduce, level, -gap.high):
         better = "a"
     return Score(reduce(a.sum(0)), reduce(b.sum(0)), gap.value, gap.low, gap.high, better)
