@@ -63,7 +63,7 @@ def train_textmill(kind, folder, on_epoch):
     )
 
 
-def train_keras(kind, folder, on_epoch):
+def train_keras(kind, folder, on_epoch, epochs=2, callbacks=()):
     import keras
     from keras import layers
 
@@ -101,10 +101,14 @@ def train_keras(kind, folder, on_epoch):
         *arrays("train"),
         validation_data=arrays("valid"),
         batch_size=200,
-        epochs=2,
+        epochs=epochs,
         verbose=0,
-        callbacks=[keras.callbacks.LambdaCallback(on_epoch_end=lambda epoch, _: on_epoch(epoch))],
+        callbacks=[
+            keras.callbacks.LambdaCallback(on_epoch_end=lambda epoch, _: on_epoch(epoch)),
+            *callbacks,
+        ],
     )
+    return model
 
 
 TRAINERS = {"textmill": train_textmill, "keras": train_keras}

@@ -33,6 +33,7 @@ class TokenizeJob(Generic[TokenizeT]):
     resources: Path  # the folder of files that parameters name, such as a list of stop words
     tokenizer: Path  # an empty folder for what predicting needs; it goes into the model folder
     ids: Path  # an empty folder for what only training needs
+    inherited: bool = False  # `tokenizer` is not empty: it holds a starting model's, to keep
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class TrainJob(Generic[TokenizeT, TrainT]):
     ids: Path
     checkpoints: Checkpoints
     on_epoch: OnEpoch
+    start: ModelFolder | None = None  # a network of the same shape, to go on from
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from textmill.project.parameters import Parameters
 from textmill.tracking.data_check import FINDINGS, check_against_champion
 from textmill.tracking.gate import Outcome, gate
 from textmill.tracking.report import attach_report
+from textmill.tracking.starting import choose_start
 from textmill.tracking.store import open_store
 from textmill.version import __version__
 
@@ -95,6 +96,15 @@ def check_data(project: Project, pipeline: str, accept: bool) -> list[str]:
 
 
 @step
+def move_start(project: Project, pipeline: str) -> list[str]:
+    """Returns the stages that are then stale."""
+    if "train" in versions.stale_stages(project, pipeline):
+        with open_store(project) as store:
+            choose_start(store, Parameters(project).pipeline(pipeline))
+    return versions.stale_stages(project, pipeline)
+
+
+@step
 def decide(project: Project, pipeline: str, findings: list[str]) -> Outcome:
     with open_store(project) as store:
         outcome = gate(store, Parameters(project).pipeline(pipeline))
@@ -112,7 +122,8 @@ def decide(project: Project, pipeline: str, findings: list[str]) -> Outcome:
 
 
 def _retrain_one(project: Project, pipeline: str, accept_data: bool) -> Outcome:
-    folder = project.data / Parameters(project).pipeline(pipeline).data.folder
+    settings = Parameters(project).pipeline(pipeline)
+    folder = project.data / settings.data.folder
     if not folder.is_dir():
         raise UserError(f"{folder} is missing. Put the pipeline's files there.")
     stale = versions.stale_stages(project, pipeline)
@@ -120,7 +131,10 @@ def _retrain_one(project: Project, pipeline: str, accept_data: bool) -> Outcome:
     for stage in reading:
         run_stage.with_options(name=stage)(project, stage, pipeline)
     findings = check_data(project, pipeline, accept_data)
-    for stage in stale[len(reading) :]:
+    stale = stale[len(reading) :]
+    if settings.starts_from or settings.heading.starting_run:
+        stale = move_start(project, pipeline)
+    for stage in stale:
         run_stage.with_options(name=stage)(project, stage, pipeline)
     return decide(project, pipeline, findings)
 

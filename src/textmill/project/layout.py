@@ -16,6 +16,15 @@ class ProjectBusy(UserError):
     """Another process is changing the project."""
 
 
+class Start:
+    """A copy of the model that a training goes on from, with the keys of the rows it has seen."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.model = folder / "model"
+        self.seen = folder / "seen.npy"
+
+
 class Artifacts:
     """One pipeline's outputs, as `dvc.yaml` names them."""
 
@@ -29,6 +38,7 @@ class Artifacts:
         self.tokens = folder / "tokens"
         self.tokenizer = self.tokens / "tokenizer"
         self.ids = self.tokens / "ids"
+        self.start = Start(self.tokens / "start")
         self.token_figures = self.tokens / "figures.json"
         self.model = folder / "model"
         self.history = folder / "history.csv"

@@ -11,9 +11,11 @@ from textmill.data.settings import CleanSettings, DataSettings
 from textmill.errors import UserError, suggestion
 from textmill.evaluation.judge import Judge, judge_type
 from textmill.evaluation.settings import GateSettings
+from textmill.models.folder import Description
 from textmill.models.kind import AnyKind
 from textmill.models.kinds import find_kind
 from textmill.settings import Settings, Task
+from textmill.training.settings import LoopSettings
 
 SECTIONS = ("data", "clean", "tokenize", "train", "decode", "evaluate", "gate")
 SECTIONS_OF_KIND = ("tokenize", "train", "decode")
@@ -23,6 +25,9 @@ class Heading(Settings):
     task: Task = Field(description="translate, summarize or embed")
     model: str = Field(description="The kind of model; change it with `retrain --set model=KIND`")
     score_on: Literal["test", "valid"] = Field("test", description="The rows that give the scores")
+    starting_run: str | None = Field(
+        None, pattern=r"^[0-9a-f]{32}$", description="`retrain` fills it in, for train.start_from"
+    )
 
 
 def section_types(task: Task, model: str) -> dict[str, type[Settings]]:
@@ -89,6 +94,27 @@ class Pipeline:
         return judge_type(self.task)(self.evaluate)
 
     @property
+    def starts_from(self) -> str | None:
+        return self.train.start_from if isinstance(self.train, LoopSettings) else None
+
+    def other_tokenizer(self, model: Description) -> str | None:
+        """Why this pipeline cannot take over a model's tokenizer."""
+        own = {
+            "task": self.task,
+            "model": self.heading.model,
+            "tokenize": self.values()["tokenize"],
+        }
+        return _differing(
+            own, {"task": model.task, "model": model.kind, "tokenize": model.tokenize}
+        )
+
+    def other_network(self, model: Description) -> str | None:
+        """Why it cannot take over the model's weights."""
+        keys = self.train.SHAPE if isinstance(self.train, LoopSettings) else ()
+        own = {key: getattr(self.train, key) for key in keys}
+        return _differing({"train": own}, {"train": model.train})
+
+    @property
     def sections(self) -> dict[str, Settings]:
         return {section: getattr(self, section) for section in SECTIONS}
 
@@ -105,6 +131,12 @@ class Pipeline:
             for key, value in group
             if value and group.names_a_file(key)
         }
+
+
+def _differing(own: Mapping[str, Any], other: Mapping[str, Any]) -> str | None:
+    theirs = flatten(other)
+    keys = (key for key, value in flatten(own).items() if theirs.get(key, value) != value)
+    return next((f"its {key} is {theirs[key]}" for key in keys), None)
 
 
 def flatten(values: Mapping[str, Any]) -> dict[str, Any]:

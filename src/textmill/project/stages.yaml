@@ -37,6 +37,7 @@ stages:
       params:
         - pipelines.${key}.task
         - pipelines.${key}.model
+        - pipelines.${key}.starting_run
         - pipelines.${key}.tokenize
       outs:
         - artifacts/${key}/tokens

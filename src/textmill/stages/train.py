@@ -30,6 +30,7 @@ def run(stage: Stage) -> None:
             ids=artifacts.ids,
             checkpoints=checkpoints,
             on_epoch=live.epoch,
+            start=_starting_model(stage),
         )
         trained = pipeline.kind.train(job)
         description = Description(
@@ -46,3 +47,9 @@ def run(stage: Stage) -> None:
         write_history(artifacts.history, trained.history)
         checkpoints.mark_finished(folder.digest)
         live.finished(folder.digest)
+
+
+def _starting_model(stage: Stage) -> ModelFolder | None:
+    model = ModelFolder(stage.artifacts.start.model)
+    wanted = stage.pipeline.starts_from and model.path.exists()
+    return model if wanted and not stage.pipeline.other_network(model.manifest) else None

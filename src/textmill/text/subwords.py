@@ -7,6 +7,7 @@ from pathlib import Path
 
 import sentencepiece
 
+from textmill.text.casing import folded
 from textmill.text.clean import one_line
 from textmill.text.tokenizer import END, PAD, RESERVED, START, UNKNOWN
 
@@ -49,7 +50,8 @@ def train_subwords(texts: Iterable[str], size: int, file: Path) -> None:
 class Subwords:
     """Any text comes back but for U+FFFD, and U+2581, which is SentencePiece's own space."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, fold_case: bool = False) -> None:
+        self._fold_case = fold_case
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=file.read_bytes())
 
     @property
@@ -57,7 +59,8 @@ class Subwords:
         return int(self._processor.get_piece_size())
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        return list(self._processor.encode([one_line(text) for text in texts]))
+        lines = map(one_line, map(folded, texts) if self._fold_case else texts)
+        return list(self._processor.encode(list(lines)))
 
     def decode(self, rows: Sequence[Sequence[int]]) -> list[str]:
         # A network can write bytes that spell no character.

@@ -121,7 +121,7 @@ def _judge(store: Store, pipeline: Pipeline, run: Run, champion: Run | None) -> 
     if champion is None:
         verdict = against_baselines(judge, candidate, counts, examples, pipeline.gate)
     else:
-        kept = unseen_rows(store, [champion], examples)
+        kept = unseen_rows(store, [champion, run], examples)
         examples = [examples[row] for row in kept]
         if candidate.outputs is not None:
             candidate = ScoredRows(candidate.counts[kept], [candidate.outputs[row] for row in kept])

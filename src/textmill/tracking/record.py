@@ -137,6 +137,8 @@ def _gather(out: Path, project: Project, artifacts: Artifacts, provenance: Prove
 
     splits = Splits(artifacts.splits)
     keys = [splits.read(split, ["key"])["key"] for split in ("train", "valid")]
+    if artifacts.start.seen.exists():
+        keys.append(np.load(artifacts.start.seen))
     np.save(out / "data" / "seen.npy", np.unique(np.concatenate(keys)))
 
     predictions = read_predictions(artifacts.outputs)

@@ -9,10 +9,11 @@ from mlflow.entities import Run
 from textmill.errors import UserError
 from textmill.project.changes import Draft
 from textmill.project.data_cache import copy_files
-from textmill.project.layout import Project
+from textmill.project.layout import Project, Start
 from textmill.project.scaffold import new_parameters, write_project
 from textmill.project.versions import repository
 from textmill.tracking.record import provenance_of
+from textmill.tracking.starting import fetch_start
 from textmill.tracking.store import Store, pipeline_of
 from textmill.version import __version__
 
@@ -33,6 +34,8 @@ def restore(store: Store, run: Run, folder: Path) -> Project:
         with repository(store.project) as repo:
             copy_files(repo, provenance.data_files, Path(scratch))
         write_project(parameters, draft, Path(scratch))
+    if starting_run := provenance.parameters["starting_run"]:
+        fetch_start(store.project, starting_run, Start(project.resources / starting_run))
     if provenance.version != __version__:
         project.version_file.write_text(f"{provenance.version}\n")
         log.warning("Install textmill %s there to get the same weights.", provenance.version)

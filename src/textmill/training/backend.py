@@ -4,7 +4,8 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+
+from textmill.machine import multiplies_bfloat16
 
 
 @contextmanager
@@ -38,10 +39,8 @@ warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
 
 
 def fastest_precision() -> str:
-    """bfloat16 where the processor multiplies it natively; elsewhere it is emulated, slowly."""
-    facts = Path("/proc/cpuinfo")
-    native = facts.exists() and "avx512_bf16" in facts.read_text()
-    return "bfloat16" if native and not tf.config.list_physical_devices("GPU") else "float32"
+    native = multiplies_bfloat16() and not tf.config.list_physical_devices("GPU")
+    return "bfloat16" if native else "float32"
 
 
 __all__ = ["fastest_precision", "keras", "tf"]

@@ -1,5 +1,7 @@
 """Grouping rows of like length into batches."""
 
+import math
+
 import numpy as np
 
 from textmill.training.network import Batch
@@ -31,6 +33,10 @@ def plan_epoch(pairs: Pairs, settings: LoopSettings, epoch: int) -> list[Indices
 
 def count_batches(pairs: Pairs, settings: LoopSettings) -> int:
     return len(plan_epoch(pairs, settings, epoch=0))
+
+
+def steps_an_epoch(pairs: Pairs, settings: LoopSettings) -> int:
+    return math.ceil(count_batches(pairs, settings) / settings.accumulate)
 
 
 def make_batch(pairs: Pairs, rows: Indices, seed: tuple[int, int] = (0, 0)) -> Batch:

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from textmill.errors import UserError
-from textmill.training.batches import count_batches, make_batch, plan_epoch
+from textmill.training.batches import make_batch, plan_epoch, steps_an_epoch
 from textmill.training.checkpoints import Arrays, Checkpoint, Checkpoints
+from textmill.training.copying import copying_pairs
 from textmill.training.history import Epoch, OnEpoch
 from textmill.training.network import Batch
 from textmill.training.optimizers import learning_rate
-from textmill.training.pairs import Pairs
+from textmill.training.pairs import Indices, Pairs
 from textmill.training.progress import Progress
 from textmill.training.settings import LoopSettings
 
@@ -92,9 +95,10 @@ class _Run:
     ) -> None:
         self._learner, self._train, self._valid = learner, train, valid
         self._settings, self._checkpoints, self._on_epoch = settings, checkpoints, on_epoch
-        self._steps_an_epoch = math.ceil(count_batches(train, settings) / settings.accumulate)
+        self._steps_an_epoch = steps_an_epoch(train, settings)
         all_steps = settings.epochs * self._steps_an_epoch
         self._steps = min(all_steps, settings.max_steps or all_steps)
+        self._copy_steps = round(settings.copy_share * self._steps)
         self._at = _Position()
         self._best_weights: Arrays = {}
         self._started = self._saved_at = time.monotonic()
@@ -123,7 +127,9 @@ class _Run:
 
     def _out_of_patience(self) -> bool:
         patience, at = self._settings.patience, self._at
-        return bool(patience and at.history and at.history[-1].epoch - at.best.epoch >= patience)
+        if not patience or not at.history or at.step <= self._copy_steps:
+            return False
+        return at.history[-1].epoch - at.best.epoch >= patience
 
     def _train_epoch(self, epoch: int, progress: Progress) -> None:
         settings, at = self._settings, self._at
@@ -131,7 +137,7 @@ class _Run:
         while at.step < min(self._steps, epoch * self._steps_an_epoch):
             first = at.step % self._steps_an_epoch * settings.accumulate
             batches = [
-                make_batch(self._train, rows, (settings.seed, at.step * settings.accumulate + n))
+                self._batch(rows, (settings.seed, at.step * settings.accumulate + n))
                 for n, rows in enumerate(plan[first : first + settings.accumulate])
             ]
             at.step += 1
@@ -144,6 +150,12 @@ class _Run:
                 self._save()
             progress.advance(1, at.loss / at.tokens)
         self._end_epoch(epoch, at.loss / at.tokens, progress)
+
+    def _batch(self, rows: Indices, seed: tuple[int, int]) -> Batch:
+        if self._at.step >= self._copy_steps:
+            return make_batch(self._train, rows, seed)
+        copying = copying_pairs(self._train, rows, self._at.step / self._copy_steps, seed)
+        return make_batch(copying, np.arange(len(rows)), seed)
 
     def _end_epoch(self, number: int, loss: float, progress: Progress) -> None:
         at, epoch = self._at, Epoch(number, loss, self._mean_loss(self._valid))

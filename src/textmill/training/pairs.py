@@ -38,6 +38,10 @@ class Rows:
         """Where each row starts in `ids`."""
         return np.cumsum(self.lengths, dtype=np.int64) - self.lengths
 
+    def row(self, number: int) -> list[int]:
+        start = self.offsets[number]
+        return list(self.ids[start : start + self.lengths[number]].tolist())
+
     def padded(self, rows: Indices) -> tuple[Ids, Ids]:
         """The chosen rows as [rows, longest], filled up with 0, and their lengths."""
         lengths = self.lengths[rows]

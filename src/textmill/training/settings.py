@@ -4,11 +4,14 @@ A kind changes a default by naming the type again, which keeps the bounds and th
 `epochs: Epochs = 70`.
 """
 
-from typing import Annotated, Literal, Self
+import math
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from textmill.settings import Settings
+
+_CONTINUED_RATE = float(__import__("os").environ.get("CR", 0.5))
 
 Epochs = Annotated[int, Field(ge=1, le=9999, description="Most passes over the training rows")]
 MaxSteps = Annotated[int | None, Field(ge=1, description="Most updates; null for no limit")]
@@ -40,6 +43,8 @@ Seed = Annotated[int, Field(ge=0, lt=2**31, description="Seed of weights, batche
 
 
 class LoopSettings(Settings):
+    SHAPE: ClassVar[tuple[str, ...]] = ()  # the keys that decide what the weights mean
+
     epochs: Epochs = 10
     max_steps: MaxSteps = None
     patience: Patience = None
@@ -54,8 +59,17 @@ class LoopSettings(Settings):
     weight_decay: WeightDecay = 0.0
     clip_norm: ClipNorm = None
     label_smoothing: LabelSmoothing = 0.0
+    copy_share: float = Field(
+        0.0, ge=0, le=0.9, description="First share of training, spent on copying from the sources"
+    )
     seed: Seed = 1
     workers: int = Field(1, ge=1, description="Workers on a Ray cluster that share each update")
+    start_from: Literal["champion"] | None = Field(
+        None, description="champion goes on from its weights and tokenizer; null starts afresh"
+    )
+    continued_share: float = Field(
+        0.2, gt=0, le=1, description="Share of the updates that is made when going on from a model"
+    )
 
     @model_validator(mode="after")
     def _batches_are_possible(self) -> Self:
@@ -66,3 +80,14 @@ class LoopSettings(Settings):
                 "accumulate must be a multiple of workers, so each has as many batches"
             )
         return self
+
+    def continued(self, steps_an_epoch: int) -> Self:
+        """For weights that are trained already: a short, gentler run of the same schedule."""
+        steps = min(self.epochs * steps_an_epoch, self.max_steps or math.inf)
+        changes = {
+            "copy_share": 0.0,
+            "max_steps": math.ceil(steps * self.continued_share),
+            "warmup_steps": round(self.warmup_steps * self.continued_share),
+            "learning_rate": self.learning_rate * _CONTINUED_RATE,
+        }
+        return self.model_copy(update=changes)

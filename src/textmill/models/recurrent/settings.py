@@ -1,6 +1,6 @@
 """The parameters of the two LSTM recipes. The defaults are the recipes' own."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -49,6 +49,8 @@ class RepeatLstmWords(WordSettings):
 
 
 class RecurrentTraining(loop.LoopSettings):
+    SHAPE: ClassVar[tuple[str, ...]] = ("embedding", "units", "layers")
+
     batch_tokens: loop.BatchTokens = None
     batch_rows: loop.BatchRows = 200
     learning_rate: loop.LearningRate = 1e-3
@@ -61,6 +63,8 @@ class RecurrentTraining(loop.LoopSettings):
 
 
 class LstmTraining(RecurrentTraining):
+    SHAPE = (*RecurrentTraining.SHAPE, "attention")
+
     epochs: loop.Epochs = 100
     patience: loop.Patience = 3
     optimizer: loop.OptimizerName = "rmsprop"

@@ -20,6 +20,12 @@ _LONGEST = 400  # words, where the data decides: one stray row must not set the 
 
 
 def tokenize(job: TokenizeJob[WordSettings]) -> dict[str, float]:
+    if not job.inherited:
+        _fit_both_sides(job)
+    return encode_splits(job, read_codec(job.tokenizer))
+
+
+def _fit_both_sides(job: TokenizeJob[WordSettings]) -> None:
     settings = job.settings
     # The target keeps its accents and its stop words: it is what the user will read.
     target_rules = WordRules(settings.expand_contractions)
@@ -33,7 +39,6 @@ def tokenize(job: TokenizeJob[WordSettings]) -> dict[str, float]:
         "target": settings.target_tokens or _longest(job, "target", target) + 2,
     }
     write_json(job.tokenizer / "limits.json", limits)
-    return encode_splits(job, read_codec(job.tokenizer))
 
 
 def read_codec(folder: Path) -> Codec:

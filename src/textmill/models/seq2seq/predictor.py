@@ -8,6 +8,7 @@ from typing import NamedTuple
 from textmill.models.folder import Description
 from textmill.models.seq2seq.codec import Codec
 from textmill.models.seq2seq.pieces import Piece, fitting_pieces
+from textmill.text.casing import Casing
 from textmill.text.clean import has_word, one_line
 from textmill.text.joining import joined
 from textmill.text.sentences import split_sentences
@@ -39,7 +40,9 @@ class TextPredictor:
         pretrained: bool = False,
         min_tokens: int = 0,
         max_tokens: int | None = None,
+        casing: Casing | None = None,
     ) -> None:
+        self._casing = casing
         self._codec, self._generate, self._pretrained = codec, generate, pretrained
         self._min_tokens, self._max_tokens = min_tokens, max_tokens
         self._translates = description.task == "translate"
@@ -121,6 +124,8 @@ class TextPredictor:
         return [[outputs.get(text, one_line(text)) for text, _ in group] for group in groups]
 
     def _tidied(self, output: str, finished: bool, source: str) -> str:
+        if self._casing:
+            output = self._casing.restore(output, source)
         if self._translates:
             return output
         if not finished:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textmill.files import read_json, write_json
 from textmill.models.kind import Kind, Predictor, TokenizeJob, Trained, TrainJob
 from textmill.models.transformer.settings import (
     TransformerDecode,
@@ -12,6 +14,7 @@ from textmill.models.transformer.settings import (
     TransformerTrain,
 )
 from textmill.models.transformer.sizing import suggested_settings
+from textmill.text.casing import Casing, folded
 from textmill.text.tokenizer import END, PAD, START, UNKNOWN
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from textmill.settings import Task
 
 _SUBWORDS = "subwords.model"
+_CASING = "casing.json"
 
 
 class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDecode]):
@@ -32,10 +36,10 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
         return suggested_settings(task, profile)
 
     def tokenize(self, job: TokenizeJob[TransformerTokenize]) -> dict[str, float]:
-        from textmill.models.seq2seq.encoding import encode_splits, sample_texts
-        from textmill.text.subwords import train_subwords
+        from textmill.models.seq2seq.encoding import encode_splits
 
-        train_subwords(sample_texts(job.splits), job.settings.vocabulary, job.tokenizer / _SUBWORDS)
+        if not job.inherited:
+            _fit_tokenizer(job)
         return encode_splits(job, _codec(job.tokenizer, job.settings))
 
     def train(self, job: TrainJob[TransformerTokenize, TransformerTrain]) -> Trained:
@@ -67,15 +71,22 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
         return train_network(job, build, architecture.as_json())
 
     def load(self, folder: ModelFolder, settings: TransformerDecode) -> Predictor:
+        from textmill.models.seq2seq.consensus import most_agreed
         from textmill.models.seq2seq.predictor import Generated, TextPredictor
         from textmill.models.transformer.search import Request, Search, SearchOptions
 
-        codec = _codec(folder.tokenizer, TransformerTokenize.parse(folder.manifest.tokenize))
+        tokenizer, tokenize = folder.tokenizer, TransformerTokenize.parse(folder.manifest.tokenize)
+        codec = _codec(tokenizer, tokenize)
+
+        def choose(outputs: list[list[int]]) -> int:
+            return most_agreed(codec.target.tokenizer.decode(outputs))
+
         options = SearchOptions(
             settings.beam,
             settings.length_penalty,
             settings.no_repeat_ngram,
             never=(PAD, UNKNOWN, START),
+            choose=choose if settings.consensus else None,
         )
         search = Search(folder, settings.precision, options)
         longest = settings.max_tokens or codec.target.room
@@ -83,14 +94,27 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
         def generate(sources: list[list[int]]) -> list[Generated]:
             return search([Request(source, 1, longest) for source in sources])
 
-        return TextPredictor(folder.manifest, codec, generate)
+        casing = Casing(**read_json(tokenizer / _CASING)) if tokenize.fold_case else None
+        return TextPredictor(folder.manifest, codec, generate, casing=casing)
+
+
+def _fit_tokenizer(job: TokenizeJob[TransformerTokenize]) -> None:
+    from textmill.models.seq2seq.encoding import sample_texts, training_texts
+    from textmill.text.subwords import train_subwords
+
+    texts = sample_texts(job.splits)
+    if job.settings.fold_case:
+        casing = Casing.learn(texts, next(training_texts(job.splits, "target")))
+        write_json(job.tokenizer / _CASING, asdict(casing))
+        texts = list(map(folded, texts))
+    train_subwords(texts, job.settings.vocabulary, job.tokenizer / _SUBWORDS)
 
 
 def _codec(tokenizer: Path, settings: TransformerTokenize) -> Codec:
     from textmill.models.seq2seq.codec import Codec, Side
     from textmill.text.subwords import Subwords
 
-    subwords = Subwords(tokenizer / _SUBWORDS)
+    subwords = Subwords(tokenizer / _SUBWORDS, settings.fold_case)
     return Codec(
         Side(subwords, settings.source_tokens), Side(subwords, settings.target_tokens, (START,))
     )

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import ctranslate2
 
 from textmill.environment import cache_folder
 from textmill.files import written_aside
-from textmill.models.cores import usable_cores
+from textmill.machine import usable_cores
 from textmill.models.folder import ModelFolder
 from textmill.models.seq2seq.predictor import Generated
 from textmill.models.transformer.architecture import Architecture
@@ -36,6 +36,8 @@ class SearchOptions:
     no_repeat_ngram: int
     prefix: tuple[int, ...] = ()  # forced after the decoder's start marker
     never: tuple[int, ...] = ()
+    # Given all of a beam's outputs, the place of the one to keep. By default it is the likeliest.
+    choose: Callable[[list[list[int]]], int] | None = None
 
 
 class Search:
@@ -67,8 +69,10 @@ class Search:
         return cores if batches < cores and self._architecture.width >= _WIDE else 1
 
     def _finish(self, pending: Any, longest: int) -> Generated:
-        tokens = pending.result().hypotheses[0][len(self._options.prefix) :]
-        return Generated(list(map(int, tokens)), finished=len(tokens) < longest)
+        skipped, choose = len(self._options.prefix), self._options.choose
+        outputs = [list(map(int, tokens[skipped:])) for tokens in pending.result().hypotheses]
+        ids = outputs[choose(outputs) if choose else 0]
+        return Generated(ids, finished=len(ids) < longest)
 
     def _start(
         self,
@@ -86,6 +90,7 @@ class Search:
             max_batch_size=_BATCH_TOKENS,
             batch_type="tokens",
             beam_size=options.beam,
+            num_hypotheses=options.beam if options.choose else 1,
             length_penalty=options.length_penalty,
             no_repeat_ngram_size=options.no_repeat_ngram,
             suppress_sequences=[[token] for token in _as_tokens(options.never)],

@@ -28,11 +28,16 @@ class TransformerTokenize(Settings):
     vocabulary: int = Field(
         4000, ge=FEWEST_SUBWORDS, le=100_000, description="Most subwords, for both sides"
     )
+    fold_case: bool = Field(
+        False, description="Learn in lower case, and give outputs their capitals by rule"
+    )
     source_tokens: SourceTokens = 128
     target_tokens: TargetTokens = 128
 
 
 class TransformerTrain(LoopSettings):
+    SHAPE = ("width", "heads", "feed_forward", "encoder_layers", "decoder_layers")
+
     epochs: Epochs = 20
     weight_decay: WeightDecay = 0.1
     label_smoothing: LabelSmoothing = 0.1
@@ -56,5 +61,8 @@ class TransformerTrain(LoopSettings):
 
 class TransformerDecode(DecodeSettings):
     beam: Beam = 4
+    consensus: bool = Field(
+        False, description="Of a beam's outputs, keep the one most like the rest, not the likeliest"
+    )
     no_repeat_ngram: NoRepeatNgram = 0
     precision: DecodePrecision = "int8"

@@ -67,7 +67,7 @@ def suggested_settings(task: Task, profile: Profile) -> dict[str, Any]:
         **{f"train.{name}": value for name, value in size._asdict().items()},
     }
     if task == "summarize":
-        chosen |= {"decode.beam": 1, "decode.no_repeat_ngram": 3}
+        chosen |= {"decode.beam": 16, "decode.consensus": True, "decode.no_repeat_ngram": 3}
     return chosen
 
 

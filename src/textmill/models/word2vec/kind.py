@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from textmill.models.cores import usable_cores
+from textmill.machine import usable_cores
 from textmill.models.kind import Kind, Predictor, TokenizeJob, Trained, TrainJob
 from textmill.models.word2vec.settings import NeighbourSettings, TrainSettings, VocabularySettings
 

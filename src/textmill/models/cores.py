@@ -1,8 +1,0 @@
-"""How many cores a model may use."""
-
-import os
-
-
-def usable_cores() -> int:
-    """A container or a batch scheduler may allow fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
