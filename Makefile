@@ -2,7 +2,7 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: run test test-ci lint
+.PHONY: run test test-ci lint benchmarks
 
 run: $(INSTALLED)  ## Train, score and record a model on the synthetic starter data
 	.venv/bin/python -m textmill.project.starter data
@@ -13,6 +13,12 @@ test: lint  ## Everything that works offline
 
 test-ci: $(INSTALLED)  ## Tests that need real data, a download, a browser or a server
 	.venv/bin/pytest -n 2 --dist loadfile -m ci
+
+benchmarks: $(INSTALLED)  ## Each feature beside its peer, on the data in TEXTMILL_DATA; takes hours
+	for script in transformer interfaces data_stages recurrent extractive scores serving cluster; do \
+		python benchmarks/$$script.py || exit; done
+	python benchmarks/word_vectors.py speed
+	python benchmarks/bart.py speed
 
 lint: $(INSTALLED)
 	.venv/bin/ruff check .

@@ -4,6 +4,7 @@ pipelines:
     task: translate               # translate, summarize or embed
     model: transformer            # The kind of model; change it with `retrain --set model=KIND`
     score_on: test                # The rows that give the scores
+    starting_run: null            # `retrain` fills it in, for train.start_from
     data:
       folder: synthetic           # Under data/; each file in it is data
       source: invented            # A column's name, or its number from 1
@@ -25,6 +26,7 @@ pipelines:
       vocabulary: 2000            # Most subwords, for both sides
       source_tokens: 128          # Longer sources are cut
       target_tokens: 128          # Longer targets are cut
+      fold_case: false            # Learn in lower case, and give outputs their capitals by rule
     train:
       epochs: 8                   # Most passes over the training rows
       max_steps: null             # Most updates; null for no limit
@@ -50,12 +52,17 @@ pipelines:
       token_dropout: 0.0          # Share of input tokens hidden
       precision: auto             # auto, float32 or bfloat16; auto takes the faster on this processor
       workers: 1                  # Workers on a Ray cluster that share each update
+      copy_share: 0.0             # First share of training, spent on the sources alone
+      shards: 2                   # Parts of a batch, each on a core of its own
+      start_from: null            # champion goes on from its weights and tokenizer; null starts afresh
+      continued_share: 0.2        # Share of the updates that is made when going on from a model
     decode:
       beam: 4                     # Outputs searched at once; 1 is greedy
       length_penalty: 1.0         # A beam's score is divided by its length to this power
       max_tokens: null            # Longest output; null follows the training data
       no_repeat_ngram: 0          # No run of this many tokens comes twice; 0 allows any
       precision: int8             # int8 is faster; float32 is exact
+      consensus: false            # Of a beam's outputs, keep the one most like the rest, not the likeliest
     evaluate:
       metric: chrf                # Decides between models: chrf, bleu, bleu_plain or exact_match
       bleu_tokenizer: auto        # sacreBLEU's tokenizer; auto follows the references' script

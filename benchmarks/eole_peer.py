@@ -24,7 +24,7 @@ class Eole:
     learning_rate: float = 2.5e-3
     dropout: float = 0.0
     precision: str = "bf16"
-    positions: str = "SinusoidalInterleaved"
+    positions: str = "Rotary"
 
     def train(self) -> Measured:
         self._prepare()
@@ -77,16 +77,17 @@ class Eole:
         (self.folder / "vocabulary.txt").write_text("".join(lines), encoding="utf-8")
 
     def _configuration(self) -> dict[str, object]:
+        # Eole cannot load a model whose rotary settings are all the defaults.
+        rotary = {"rope_config": {"rotary_theta": 1000}} if self.positions == "Rotary" else {}
         model = {
             "architecture": "transformer",
             **{"hidden_size": self.width, "heads": 4, "transformer_ff": 2 * self.width},
             **{"share_embeddings": True, "share_decoder_embeddings": True},
-            "encoder": {"layers": self.encoder_layers},
-            "decoder": {"layers": self.decoder_layers},
+            **rotary,
+            "encoder": {"layers": self.encoder_layers, **rotary},
+            "decoder": {"layers": self.decoder_layers, **rotary},
             "embeddings": {"word_vec_size": self.width, "position_encoding_type": self.positions},
         }
-        if self.positions == "Rotary":
-            model["rope_config"] = {}
         training = {
             "model_path": "model",
             **{"train_steps": self.steps, "save_checkpoint_steps": self.steps},

@@ -1,4 +1,4 @@
-"""Start to exit of each command on a trained project, and `retrain` beside an empty Prefect flow."""
+"""Each command from start to exit, and `retrain` beside an empty Prefect flow."""
 
 import os
 import statistics

@@ -26,7 +26,7 @@ if __name__ == "__main__":
     references = read_rows("repeat_lstm", "test").groupby("source")["target"].agg(tuple)
     rows = [source.framed(ids) for ids in source.tokenizer.encode(list(references.index))]
     table = np.array([row + [PAD] * (source.limit - len(row)) for row in rows])
-    written = [row + [END] for row in model.predict(table, verbose=0).argmax(-1).tolist()]
+    written = [[*row, END] for row in model.predict(table, verbose=0).argmax(-1).tolist()]
     outputs = target.tokenizer.decode([[i for i in r[: r.index(END)] if i] for r in written])
     metric = PlainBleu("13a")
     score = metric.reduce(metric.count(outputs, list(references)).sum(0))

@@ -34,6 +34,10 @@ class Project:
         return seconds
 
     @property
+    def estimate(self) -> str:
+        return self.said.partition("about ")[2].partition(" on ")[0]
+
+    @property
     def scores(self) -> dict[str, Any]:
         return json.loads((self.root / "artifacts" / "main" / "metrics.json").read_bytes())
 

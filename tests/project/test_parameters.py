@@ -13,7 +13,7 @@ def project(tmp_path):
     pairs = write_pairs(tmp_path / "pairs.tsv", news(40))
     return create_project(
         tmp_path / "project", NewPipeline("summarize", [pairs], changes={"decode.beam": 4})
-    )
+    ).project
 
 
 def edit(project, old, new):
@@ -100,7 +100,7 @@ def test_a_file_in_another_encoding_can_start_a_project(tmp_path):
         "translate", [tmp_path / "a.tsv"], "1", "2", changes={"data.encoding": "utf-16"}
     )
     assert (
-        Parameters(create_project(tmp_path / "p", request)).pipeline("main").data.encoding
+        Parameters(create_project(tmp_path / "p", request).project).pipeline("main").data.encoding
         == "utf-16"
     )
 

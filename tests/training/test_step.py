@@ -10,7 +10,8 @@ from textmill.training.step import Stepper
 PAIRS = random_pairs(12)
 
 
-def test_a_step_follows_the_smoothed_cross_entropy_of_keras():
+@pytest.mark.parametrize("shards", [1, 5, 14])
+def test_a_step_follows_the_smoothed_cross_entropy_of_keras(shards):
     batch, reference = make_batch(PAIRS, np.arange(12)), Bigram()
     labels = tf.one_hot(batch.labels, SIZE)
     with tf.GradientTape() as tape:
@@ -18,7 +19,7 @@ def test_a_step_follows_the_smoothed_cross_entropy_of_keras():
         smoothed = keras.losses.CategoricalCrossentropy(True, label_smoothing=0.2)(labels, logits)
     expected = tape.gradient(smoothed, reference.hidden)
 
-    stepper = Stepper(Bigram(), LoopSettings(optimizer="adam", label_smoothing=0.2))
+    stepper = Stepper(Bigram(), LoopSettings(optimizer="adam", label_smoothing=0.2, shards=shards))
     plain = keras.losses.CategoricalCrossentropy(True, reduction="sum")(labels, logits)
     assert stepper.loss([batch]) == pytest.approx(float(plain), rel=1e-5)
     assert stepper.update([batch], 0.1, 1) == pytest.approx(float(plain), rel=1e-5)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from textmill.cli.common import TASKS, Commands, add_column_options, add_set_opt
 from textmill.models.kinds import KINDS
 
 if TYPE_CHECKING:
+    from textmill.project.changes import Draft
     from textmill.project.scaffold import NewPipeline
 
 
@@ -33,7 +35,17 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--valid", metavar="FILE", help="validation rows of your own")
         parser.add_argument("--test", metavar="FILE", help="test rows of your own")
         parser.add_argument("--model", metavar="KIND", help=", ".join(KINDS))
+        parser.add_argument(
+            "--minutes", type=_minutes, metavar="N", help="size a transformer to train this long"
+        )
         add_set_option(parser, "a parameter, such as train.epochs=3")
+
+
+def _minutes(text: str) -> float:
+    with suppress(ValueError):
+        if 0.1 <= float(text) <= 1e6:
+            return float(text)
+    raise argparse.ArgumentTypeError("give a number from 0.1, such as 15 or 0.5")
 
 
 def _request(arguments: argparse.Namespace) -> NewPipeline:
@@ -49,13 +61,22 @@ def _request(arguments: argparse.Namespace) -> NewPipeline:
         test=split_paths(arguments.test) if arguments.test else [],
         model=arguments.model,
         changes=parse_changes(arguments.set),
+        minutes=arguments.minutes,
     )
+
+
+def _print_estimate(draft: Draft) -> None:
+    if (seconds := draft.training_seconds) is None:
+        return
+    units = {"hours": 3600, "minutes": 60, "seconds": 1}
+    unit = next(unit for unit, length in units.items() if seconds >= 1.5 * length)
+    print(f"Training will take about {seconds / units[unit]:.0f} {unit} on this processor.")
 
 
 def _init(arguments: argparse.Namespace) -> None:
     from textmill.project.scaffold import create_project
 
-    create_project(arguments.folder, _request(arguments))
+    _print_estimate(create_project(arguments.folder, _request(arguments)))
     print(f"Made a project in {arguments.folder}. Its parameters are in params.yaml. Next:")
     print(f"  cd {shlex.quote(str(arguments.folder))} && textmill retrain")
 
@@ -64,5 +85,5 @@ def _add(arguments: argparse.Namespace) -> None:
     from textmill.project.layout import Project
     from textmill.project.scaffold import add_pipeline
 
-    add_pipeline(Project.find(), arguments.name, _request(arguments))
+    _print_estimate(add_pipeline(Project.find(), arguments.name, _request(arguments)))
     print(f"Added the pipeline {arguments.name}. Next:\n  textmill retrain {arguments.name}")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
+from textmill.errors import UserError
 from textmill.settings import Settings, Task
 
 if TYPE_CHECKING:
@@ -72,6 +73,16 @@ class Kind(ABC, Generic[TokenizeT, TrainT, DecodeT]):
     def suggest(self, task: Task, profile: Profile) -> dict[str, Any]:
         """The parameters that `init` chooses from the data, by keys such as `train.epochs`."""
         return {}
+
+    def suggest_within(
+        self, task: Task, profile: Profile, seconds: float, given: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The same, for a training of at most about `seconds` with the `given` parameters."""
+        raise UserError("--minutes can size only a transformer. Set train.epochs instead.")
+
+    def training_seconds(self, profile: Profile, values: Mapping[str, Any]) -> float | None:
+        """An estimate for this machine, where the kind has one."""
+        return None
 
     @abstractmethod
     def tokenize(self, job: TokenizeJob[TokenizeT]) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import copy
 import filecmp
+import math
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ class Draft:
     name: str
     values: dict[str, Any]
     new_resources: dict[str, Path] = field(default_factory=dict)
+    training_seconds: float | None = None  # estimated once the data has been seen
 
     def change(self, changes: Mapping[str, Any]) -> None:
         self.values.update({k: v for k, v in changes.items() if k in Heading.model_fields})
@@ -46,19 +48,29 @@ class Draft:
                 value = self._resource(Path(str(value)).expanduser())
             self.values[section] = {**(self.values.get(section) or {}), name: value}
 
-    def suit_to_data(self, folder: Path, sections: Iterable[str]) -> None:
+    def suit_to_data(
+        self, folder: Path, sections: Iterable[str], minutes: float | None = None
+    ) -> None:
         """Fill in, for these sections, what follows from the data and is not given already."""
+        from textmill.data.files import files_in
         from textmill.data.profile import held_out_share, profile_inputs
 
         pipeline = self.pipeline()
         profile = profile_inputs(folder, pipeline.task, pipeline.data)
         share = held_out_share(profile.rows)
         chosen = {"clean.valid_share": share, "clean.test_share": share}
-        chosen |= pipeline.kind.suggest(pipeline.task, profile)
-        given = flatten(self.values)
+        given, kind = flatten(self.values), pipeline.kind
+        held_out = {"valid", "test"} - {file.split for file in files_in(folder)}
+        kept = 1 - sum(given.get(f"clean.{split}_share", share) for split in held_out)
+        profile = profile.model_copy(update={"rows": math.ceil(profile.rows * kept)})
+        if minutes:
+            chosen |= kind.suggest_within(pipeline.task, profile, 60 * minutes, given)
+        else:
+            chosen |= kind.suggest(pipeline.task, profile)
         self.change(
             {k: v for k, v in chosen.items() if k not in given and k.split(".")[0] in sections}
         )
+        self.training_seconds = kind.training_seconds(profile, flatten(self.pipeline().values()))
 
     def pipeline(self) -> Pipeline:
         pipeline = Pipeline.parse(self.name, self.values)

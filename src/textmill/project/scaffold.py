@@ -55,14 +55,16 @@ class NewPipeline:
     test: list[Path] = field(default_factory=list)
     model: str | None = None
     changes: Mapping[str, Any] = field(default_factory=dict)
+    minutes: float | None = None
 
 
-def create_project(folder: Path, request: NewPipeline, name: str = "main") -> Project:
+def create_project(folder: Path, request: NewPipeline, name: str = "main") -> Draft:
     parameters = new_parameters(folder)
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Path(scratch)
-        write_project(parameters, _draft(parameters, name, request, inputs), inputs)
-    return parameters.project
+        draft = _draft(parameters, name, request, inputs)
+        write_project(parameters, draft, inputs)
+    return draft
 
 
 def new_parameters(folder: Path) -> Parameters:
@@ -95,7 +97,7 @@ def write_project(parameters: Parameters, draft: Draft, inputs: Path) -> None:
         _first_commit(project)
 
 
-def add_pipeline(project: Project, name: str, request: NewPipeline) -> None:
+def add_pipeline(project: Project, name: str, request: NewPipeline) -> Draft:
     check_name(name)
     with project.locked(), tempfile.TemporaryDirectory() as scratch:
         parameters = Parameters(project)
@@ -103,7 +105,9 @@ def add_pipeline(project: Project, name: str, request: NewPipeline) -> None:
         if name.casefold() in (str(other).casefold() for other in parameters.names):
             raise UserError(f"This project has a pipeline {name!r} already. Choose another name.")
         inputs = Path(scratch)
-        _install(parameters, _draft(parameters, name, request, inputs), inputs)
+        draft = _draft(parameters, name, request, inputs)
+        _install(parameters, draft, inputs)
+    return draft
 
 
 def _draft(parameters: Parameters, name: str, request: NewPipeline, inputs: Path) -> Draft:
@@ -129,7 +133,7 @@ def _draft(parameters: Parameters, name: str, request: NewPipeline, inputs: Path
     model = request.model or kinds_for(request.task)[0]
     draft = Draft(project, name, {"task": request.task, "model": model, "data": data})
     draft.change(request.changes)
-    draft.suit_to_data(inputs, SECTIONS)
+    draft.suit_to_data(inputs, SECTIONS, request.minutes)
     return draft
 
 

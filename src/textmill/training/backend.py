@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from textmill.machine import multiplies_bfloat16
 
@@ -38,9 +38,15 @@ tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
 warnings.filterwarnings("ignore", "Converting sparse IndexedSlices")
 
 
+def use_one_thread_an_operation() -> None:
+    """For graphs with parallel branches. It is too late once TensorFlow has run anything."""
+    with suppress(RuntimeError):
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+
+
 def fastest_precision() -> str:
     native = multiplies_bfloat16() and not tf.config.list_physical_devices("GPU")
     return "bfloat16" if native else "float32"
 
 
-__all__ = ["fastest_precision", "keras", "tf"]
+__all__ = ["fastest_precision", "keras", "tf", "use_one_thread_an_operation"]

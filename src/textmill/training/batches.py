@@ -46,3 +46,16 @@ def make_batch(pairs: Pairs, rows: Indices, seed: tuple[int, int] = (0, 0)) -> B
     real = np.arange(framed.shape[1] - 1) < target_lengths[:, None]
     target, labels = framed[:, :-1] * real, framed[:, 1:][real]
     return Batch(source, source_lengths, target, target_lengths, labels, np.array(seed, np.int32))
+
+
+def split_batch(batch: Batch, count: int) -> list[Batch]:
+    """At most `count` batches of about as many rows, each with a seed of its own."""
+    parts, done = [], 0
+    for rows in np.array_split(np.arange(len(batch.source)), min(count, len(batch.source))):
+        sources, targets = batch.source_lengths[rows], batch.target_lengths[rows]
+        source, target = batch.source[rows, : sources.max()], batch.target[rows, : targets.max()]
+        labels = batch.labels[done : done + targets.sum()]
+        seed = batch.seed + np.array([0, len(parts) << 25], np.int32)
+        parts.append(Batch(source, sources, target, targets, labels, seed))
+        done += len(labels)
+    return parts

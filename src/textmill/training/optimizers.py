@@ -33,7 +33,11 @@ class Optimizer:
             else:
                 others[name] = weight
         self._rules += [_Muon(group) for group in by_shape.values()]
-        self._rules.append(_RMSprop(others) if settings.optimizer == "rmsprop" else _Adam(others))
+        if settings.optimizer == "rmsprop":
+            self._rules.append(_RMSprop(others))
+        else:
+            # Under Muon the gradients change fast, so Adam's memory of their size is kept short.
+            self._rules.append(_Adam(others, 0.98 if settings.optimizer == "muon" else 0.999))
 
     @property
     def state(self) -> Tensors:
@@ -69,13 +73,14 @@ class _Rule(ABC):
 
 
 class _Adam(_Rule):
-    def __init__(self, weights: Tensors) -> None:
+    def __init__(self, weights: Tensors, beta2: float) -> None:
         super().__init__(weights)
+        self._beta2 = beta2
         self._means = self.slot_for_each_weight("mean")
         self._squares = self.slot_for_each_weight("square")
 
     def apply(self, gradients: Tensors, rate: Tensor, step: Tensor) -> None:
-        beta1, beta2, epsilon = (tf.constant(value) for value in (0.9, 0.999, 1e-8))
+        beta1, beta2, epsilon = (tf.constant(value) for value in (0.9, self._beta2, 1e-8))
         beta1_power, beta2_power = beta1**step, beta2**step
         for name, weight in self.weights.items():
             tf.raw_ops.ResourceApplyAdam(
@@ -117,7 +122,7 @@ class _RMSprop(_Rule):
 class _Muon(_Rule):
     """Nesterov momentum, made nearly orthogonal, for matrices of one shape or its transpose."""
 
-    _MOMENTUM = 0.95
+    _MOMENTUM = 0.9
 
     def __init__(self, weights: Tensors) -> None:
         super().__init__(weights)

@@ -42,6 +42,11 @@ class Rows:
         start = self.offsets[number]
         return list(self.ids[start : start + self.lengths[number]].tolist())
 
+    def take(self, rows: Indices) -> Self:
+        lengths = self.lengths[rows]
+        shifts = self.offsets[rows] - (np.cumsum(lengths) - lengths)
+        return type(self)(self.ids[np.repeat(shifts, lengths) + np.arange(lengths.sum())], lengths)
+
     def padded(self, rows: Indices) -> tuple[Ids, Ids]:
         """The chosen rows as [rows, longest], filled up with 0, and their lengths."""
         lengths = self.lengths[rows]

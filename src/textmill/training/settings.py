@@ -60,9 +60,10 @@ class LoopSettings(Settings):
     clip_norm: ClipNorm = None
     label_smoothing: LabelSmoothing = 0.0
     copy_share: float = Field(
-        0.0, ge=0, le=0.9, description="First share of training, spent on copying from the sources"
+        0.0, ge=0, le=0.9, description="First share of training, spent on the sources alone"
     )
     seed: Seed = 1
+    shards: int = Field(1, ge=1, le=64, description="Parts of a batch, each on a core of its own")
     workers: int = Field(1, ge=1, description="Workers on a Ray cluster that share each update")
     start_from: Literal["champion"] | None = Field(
         None, description="champion goes on from its weights and tokenizer; null starts afresh"

@@ -1,10 +1,14 @@
 """The traced computations: one update, and the loss of one batch."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from operator import add
 
 import numpy as np
 
 from textmill.training.backend import tf
+from textmill.training.batches import split_batch
 from textmill.training.checkpoints import Arrays
 from textmill.training.network import Batch, Network, Tensor
 from textmill.training.optimizers import Optimizer, Tensors
@@ -14,6 +18,8 @@ from textmill.training.weights import assign_variables, read_variables
 _IDS, _LIST = tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)
 _BATCH = Batch(_IDS, _LIST, _IDS, _LIST, _LIST, tf.TensorSpec([2], tf.int32))
 _NUMBER = tf.TensorSpec([], tf.float32)
+
+Shards = list[tuple[Batch, Tensor]]  # each with the weight of one of its labels
 
 
 class Stepper:
@@ -35,8 +41,11 @@ class Stepper:
             for name, weight in self._weights.items()
             if settings.accumulate > 1
         }
-        self._learn = _traced(self._learn_graph, _BATCH, _NUMBER, _NUMBER, _NUMBER)
-        self._accumulate = _traced(self._accumulate_graph, _BATCH, _NUMBER)
+        self._shards = settings.shards
+        shards = [(_BATCH, _NUMBER)] * settings.shards
+        self._shard_gradients = _traced(self._gradients, _BATCH, _NUMBER)
+        self._learn = _traced(self._learn_graph, shards, _NUMBER, _NUMBER)
+        self._accumulate = _traced(self._accumulate_graph, shards)
         self._apply_sums = _traced(self._apply_sums_graph, _NUMBER, _NUMBER)
         self._loss = _traced(self._loss_graph, _BATCH)
 
@@ -57,25 +66,32 @@ class Stepper:
         schedule = np.float32(rate), np.float32(step)
         if not self._sums:
             [batch] = batches
-            return float(self._learn(batch, share, *schedule))
-        loss = sum(float(self._accumulate(batch, share)) for batch in batches)
+            return float(self._learn(self._sharded(batch, share), *schedule))
+        loss = sum(float(self._accumulate(self._sharded(batch, share))) for batch in batches)
         self._apply_sums(*schedule)
         return loss
 
     def loss(self, batches: Iterable[Batch]) -> float:
-        return sum(float(self._loss(batch)) for batch in batches)
+        with ThreadPoolExecutor(self._shards) as pool:
+            return sum(map(float, pool.map(self._loss, batches)))
+
+    def _sharded(self, batch: Batch, share: Tensor) -> Shards:
+        """Where a batch has too few rows, its first part is run again and counts for nothing."""
+        parts = split_batch(batch, self._shards)
+        idle = [(parts[0], np.float32(0))] * (self._shards - len(parts))
+        return [(part, share) for part in parts] + idle
 
     def _variables(self) -> Tensors:
         network = {f"network/{n}": variable for n, variable in enumerate(self._network.variables)}
         return network | self._optimizer.state
 
-    def _learn_graph(self, batch: Batch, share: Tensor, rate: Tensor, step: Tensor) -> Tensor:
-        loss, gradients = self._gradients(batch, share)
+    def _learn_graph(self, shards: Shards, rate: Tensor, step: Tensor) -> Tensor:
+        loss, gradients = self._summed_gradients(shards)
         self._optimizer.apply(gradients, rate, step)
         return loss
 
-    def _accumulate_graph(self, batch: Batch, share: Tensor) -> Tensor:
-        loss, gradients = self._gradients(batch, share)
+    def _accumulate_graph(self, shards: Shards) -> Tensor:
+        loss, gradients = self._summed_gradients(shards)
         for name, total in self._sums.items():
             total.assign_add(gradients[name], read_value=False)
         return loss
@@ -89,6 +105,14 @@ class Stepper:
     def _loss_graph(self, batch: Batch) -> Tensor:
         logits = tf.cast(self._network.logits(batch, training=False), tf.float32)
         return _summed_loss(tf.gather_nd(tf.nn.softmax(logits), _places(batch.labels)))
+
+    def _summed_gradients(self, shards: Shards) -> tuple[Tensor, Tensors]:
+        """A small network's operations are too brief to share among cores. Whole shards are not."""
+        results = [self._shard_gradients(*shard) for shard in shards]
+        total: tuple[Tensor, Tensors] = tf.nest.map_structure(
+            lambda *terms: reduce(add, terms), *results
+        )
+        return total
 
     def _gradients(self, batch: Batch, share: Tensor) -> tuple[Tensor, Tensors]:
         logits = self._network.logits(batch, training=True)  # perhaps bfloat16
@@ -110,7 +134,7 @@ class Stepper:
             unconnected_gradients=tf.UnconnectedGradients.ZERO,
         )
         dense = map(tf.convert_to_tensor, gradients)
-        return _summed_loss(right), dict(zip(self._weights, dense, strict=True))
+        return _summed_loss(right) * tf.sign(share), dict(zip(self._weights, dense, strict=True))
 
 
 def _traced(function: object, *signature: object) -> Tensor:

@@ -14,4 +14,8 @@ from textmill.models.seq2seq.consensus import most_agreed
     ],
 )
 def test_the_output_most_like_the_others_is_kept_and_a_tie_keeps_the_likeliest(outputs, place):
-    assert most_agreed(outputs) == place
+    assert most_agreed(outputs, [-1.0] * len(outputs)) == place
+
+
+def test_a_likely_output_outweighs_unlikely_ones_that_agree():
+    assert most_agreed(["tea", "bad coffee", "coffee bad"], [-0.1, -3, -3]) == 0

@@ -113,3 +113,22 @@ def test_more_data_gets_a_larger_model_and_fewer_passes():
             assert less[key] < more[key]
         for key in ("train.epochs", "train.dropout"):
             assert less[key] > more[key]
+
+
+@pytest.mark.parametrize("task", ["translate", "summarize"])
+@pytest.mark.parametrize("given", [{}, {"train.width": 256}])
+def test_a_budget_is_filled_with_a_network_that_grows_with_it(task, given):
+    profile = Profile(rows=2_000_000, source=side(20), target=side(12))
+    vocabularies = []
+    for seconds in (60, 900):
+        chosen = TRANSFORMER.suggest_within(task, profile, seconds, given) | given
+        assert TRANSFORMER.training_seconds(profile, chosen) == pytest.approx(seconds, rel=0.1)
+        assert chosen["train.dropout"] == 0
+        vocabularies.append(chosen["tokenize.vocabulary"])
+    assert vocabularies[0] < vocabularies[1]
+
+
+def test_time_to_spare_changes_nothing():
+    profile = Profile(rows=1000, source=side(8), target=side(8))
+    roomy = TRANSFORMER.suggest_within("translate", profile, 36_000, {})
+    assert roomy == TRANSFORMER.suggest("translate", profile)

@@ -16,7 +16,9 @@ from textmill.project.scaffold import NewPipeline, create_project
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plan")
     file = write_pairs(folder / "news.tsv", news(60))
-    return create_project(folder / "project", NewPipeline("summarize", [file], "source", "target"))
+    return create_project(
+        folder / "project", NewPipeline("summarize", [file], "source", "target")
+    ).project
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from textmill.models.folder import ModelFolder
 from textmill.models.kind import Trained, TrainJob
 from textmill.models.seq2seq.encoding import read_pairs
 from textmill.models.seq2seq.sources import describe_sources
-from textmill.training.backend import keras
+from textmill.training.backend import keras, use_one_thread_an_operation
 from textmill.training.batches import steps_an_epoch
 from textmill.training.loop import fit
 from textmill.training.network import Network
@@ -34,6 +34,8 @@ def train_network(
 
         fitted = fit_on_cluster(build, *run)
     else:
+        if settings.shards > 1:
+            use_one_thread_an_operation()
         keras.utils.set_random_seed(settings.seed)
         fitted = fit(Stepper(build(), settings), *run)
     return Trained(fitted.weights, architecture | describe_sources(job.splits), fitted.history)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 EMBEDDING = "embedding"  # one table for the source, the target and the output layer
 NORM_EPSILON = 1e-5
+ROTARY_BASE = 1000.0
 SIDES = ("encoder", "decoder")
 
 # The widths of each block's linear layers, in model widths. Queries, keys and values are fused.
@@ -37,7 +38,7 @@ class Architecture:
     unknown_id: int
     activation: Literal["relu", "gelu"] = "relu"
     # BART's layout: LayerNorm after the embedding and after each block, biases, learned positions.
-    # Otherwise: RMSNorm before each block and at the end, no biases, sinusoidal positions.
+    # Otherwise: RMSNorm before each block and at the end, no biases, rotary positions.
     post_norm: bool = False
 
     def as_json(self) -> dict[str, Any]:
@@ -99,7 +100,8 @@ class Architecture:
                 weights[name] = random.standard_normal(shape, np.float32) * shape[1] ** -0.5
         return weights
 
-    def sinusoids(self) -> NDArray[np.float32]:
-        half = self.width // 2
-        angles = np.outer(np.arange(self.positions), 10_000.0 ** (-np.arange(half) / half))
-        return np.concatenate([np.sin(angles), np.cos(angles)], axis=1, dtype=np.float32)
+    def rotary_angles(self) -> NDArray[np.float64]:
+        """(positions, a head's depth). A value turns together with the one half a head away."""
+        half = self.width // self.heads // 2
+        angles = np.outer(np.arange(self.positions), ROTARY_BASE ** (-np.arange(half) / half))
+        return np.tile(angles, 2)

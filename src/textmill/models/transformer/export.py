@@ -6,9 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from ctranslate2.specs import Activation, TransformerSpec, model_spec
+from ctranslate2.specs import (
+    Activation,
+    TransformerDecoderSpec,
+    TransformerEncoderSpec,
+    TransformerSpec,
+    model_spec,
+)
 
-from textmill.models.transformer.architecture import EMBEDDING, NORM_EPSILON, SIDES, Architecture
+from textmill.models.transformer.architecture import (
+    EMBEDDING,
+    NORM_EPSILON,
+    ROTARY_BASE,
+    SIDES,
+    Architecture,
+)
 
 if TYPE_CHECKING:
     from textmill.training.checkpoints import Arrays
@@ -16,13 +28,18 @@ if TYPE_CHECKING:
 
 def export(architecture: Architecture, weights: Arrays, precision: str, folder: Path) -> None:
     """Takes `weights` over: quantizing rescales them in place."""
-    spec = TransformerSpec.from_config(
-        (architecture.encoder_layers, architecture.decoder_layers),
-        architecture.heads,
-        pre_norm=not architecture.post_norm,
-        rms_norm=not architecture.post_norm,
-        layernorm_embedding=architecture.post_norm,
-        activation=Activation[architecture.activation.upper()],
+    options = {
+        "num_heads": architecture.heads,
+        "pre_norm": not architecture.post_norm,
+        "rms_norm": not architecture.post_norm,
+        "layernorm_embedding": architecture.post_norm,
+        "activation": Activation[architecture.activation.upper()],
+    }
+    if not architecture.post_norm:
+        options |= {"rotary_dim": 0, "rotary_interleave": False, "rotary_base": ROTARY_BASE}
+    spec = TransformerSpec(
+        TransformerEncoderSpec(architecture.encoder_layers, **options),
+        TransformerDecoderSpec(architecture.decoder_layers, **options),
     )
     spec.encoder.scale_embeddings = spec.decoder.scale_embeddings = architecture.embedding_scale
     table = weights.pop(EMBEDDING)
@@ -30,7 +47,6 @@ def export(architecture: Architecture, weights: Arrays, precision: str, folder: 
         weights[f"{place}.weight"] = table
     if not architecture.post_norm:
         for side in SIDES:
-            weights[f"{side}.position_encodings.encodings"] = architecture.sinusoids()
             for owner in (side, *architecture.blocks(side)):
                 weights.setdefault(f"{owner}.layer_norm.gamma", np.ones(architecture.width))
     for name in list(weights):

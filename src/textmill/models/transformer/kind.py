@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textmill.files import read_json, write_json
 from textmill.models.kind import Kind, Predictor, TokenizeJob, Trained, TrainJob
+from textmill.models.transformer import budget
 from textmill.models.transformer.settings import (
     TransformerDecode,
     TransformerTokenize,
@@ -35,6 +37,14 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
     def suggest(self, task: Task, profile: Profile) -> dict[str, Any]:
         return suggested_settings(task, profile)
 
+    def suggest_within(
+        self, task: Task, profile: Profile, seconds: float, given: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        return budget.settings_within(task, profile, seconds, given)
+
+    def training_seconds(self, profile: Profile, values: Mapping[str, Any]) -> float:
+        return budget.Plan.of(profile, values).seconds
+
     def tokenize(self, job: TokenizeJob[TransformerTokenize]) -> dict[str, float]:
         from textmill.models.seq2seq.encoding import encode_splits
 
@@ -43,8 +53,10 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
         return encode_splits(job, _codec(job.tokenizer, job.settings))
 
     def train(self, job: TrainJob[TransformerTokenize, TransformerTrain]) -> Trained:
+        from textmill.models.seq2seq.encoding import read_pairs
         from textmill.models.seq2seq.train import train_network
-        from textmill.models.transformer.architecture import Architecture
+        from textmill.models.transformer.architecture import EMBEDDING, Architecture
+        from textmill.models.transformer.first_embedding import first_embedding
         from textmill.models.transformer.network import Transformer
 
         settings, codec = job.settings, _codec(job.tokenizer, job.tokenize)
@@ -62,8 +74,11 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
             unknown_id=UNKNOWN,
         )
 
+        weights = architecture.initial_weights(settings.seed)
+        if not job.start:
+            weights[EMBEDDING] = first_embedding(read_pairs(job.ids, "train"), weights[EMBEDDING])
+
         def build() -> Transformer:
-            weights = architecture.initial_weights(settings.seed)
             return Transformer(
                 architecture, weights, settings.dropout, settings.precision, settings.token_dropout
             )
@@ -78,8 +93,8 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
         tokenizer, tokenize = folder.tokenizer, TransformerTokenize.parse(folder.manifest.tokenize)
         codec = _codec(tokenizer, tokenize)
 
-        def choose(outputs: list[list[int]]) -> int:
-            return most_agreed(codec.target.tokenizer.decode(outputs))
+        def choose(outputs: list[list[int]], scores: list[float]) -> int:
+            return most_agreed(codec.target.tokenizer.decode(outputs), scores)
 
         options = SearchOptions(
             settings.beam,

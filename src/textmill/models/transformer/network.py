@@ -86,8 +86,6 @@ class Transformer(keras.layers.Layer):  # type: ignore[misc]
             positions = self._named[f"{side}.position_encodings.encodings"]
             tokens += operations.look_up(positions, packing.position)
             tokens = self._norm(f"{side}.layernorm_embedding", tokens)
-        else:
-            tokens += tf.gather(architecture.sinusoids(), packing.position)
         tokens = mode.noise.drop_values(tokens)
 
         for block in architecture.blocks(side):
@@ -113,6 +111,9 @@ class Transformer(keras.layers.Layer):  # type: ignore[misc]
             return linear(1, _ACTIVATIONS[self._architecture.activation](linear(0, tokens)))
         if encoded is None or name.endswith(".self_attention"):
             queries, keys, values = packing.split_heads(linear(0, tokens), parts=3)
+            if not self._architecture.post_norm:
+                angles = self._architecture.rotary_angles()
+                queries, keys = (operations.rotate(grid, angles) for grid in (queries, keys))
             visible = packing.real_keys if encoded is None else packing.earlier_keys
             return linear(1, packing.join_heads(_attend(queries, keys, values, visible)))
         (queries,) = packing.split_heads(linear(0, tokens), parts=1)

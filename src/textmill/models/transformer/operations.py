@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from textmill.models.transformer.architecture import NORM_EPSILON
 from textmill.training.backend import tf
@@ -31,6 +32,27 @@ def rms_normalize(tokens: tf.Tensor) -> tf.Tensor:
 
 def row_mean(tokens: tf.Tensor) -> tf.Tensor:
     return tf.reduce_mean(tokens, axis=-1, keepdims=True)
+
+
+def rotate(grid: tf.Tensor, angles: NDArray[np.float64]) -> tf.Tensor:
+    """Turn (rows, heads, columns, depth) by each column's angles."""
+    depth, columns = grid.shape[-1], tf.shape(grid)[2]
+    # Columns past the last position hold no token.
+    places = tf.minimum(tf.range(columns), len(angles) - 1)
+    cos, sin = (tf.gather(tf.constant(f(angles), grid.dtype), places) for f in (np.cos, np.sin))
+    # A product swaps the halves faster than slices do.
+    quarter_turn = tf.constant(np.kron([[0, 1], [-1, 0]], np.eye(depth // 2)), grid.dtype)
+
+    def swapped(values: tf.Tensor) -> tf.Tensor:
+        return tf.reshape(
+            tf.matmul(tf.reshape(values, [-1, depth]), quarter_turn), tf.shape(values)
+        )
+
+    def forward(grid: tf.Tensor) -> tf.Tensor:
+        turned = grid * cos + swapped(grid) * sin
+        return turned, lambda upstream: upstream * cos - swapped(upstream) * sin
+
+    return tf.ensure_shape(tf.custom_gradient(forward)(grid), grid.shape)
 
 
 def gelu(tokens: tf.Tensor) -> tf.Tensor:

@@ -36,8 +36,8 @@ class SearchOptions:
     no_repeat_ngram: int
     prefix: tuple[int, ...] = ()  # forced after the decoder's start marker
     never: tuple[int, ...] = ()
-    # Given all of a beam's outputs, the place of the one to keep. By default it is the likeliest.
-    choose: Callable[[list[list[int]]], int] | None = None
+    # Given a beam's outputs and scores, the place of the one to keep. Otherwise the likeliest.
+    choose: Callable[[list[list[int]], list[float]], int] | None = None
 
 
 class Search:
@@ -70,8 +70,9 @@ class Search:
 
     def _finish(self, pending: Any, longest: int) -> Generated:
         skipped, choose = len(self._options.prefix), self._options.choose
-        outputs = [list(map(int, tokens[skipped:])) for tokens in pending.result().hypotheses]
-        ids = outputs[choose(outputs) if choose else 0]
+        result = pending.result()
+        outputs = [list(map(int, tokens[skipped:])) for tokens in result.hypotheses]
+        ids = outputs[choose(outputs, result.scores) if choose else 0]
         return Generated(ids, finished=len(ids) < longest)
 
     def _start(
@@ -91,6 +92,7 @@ class Search:
             batch_type="tokens",
             beam_size=options.beam,
             num_hypotheses=options.beam if options.choose else 1,
+            return_scores=bool(options.choose),
             length_penalty=options.length_penalty,
             no_repeat_ngram_size=options.no_repeat_ngram,
             suppress_sequences=[[token] for token in _as_tokens(options.never)],

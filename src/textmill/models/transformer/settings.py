@@ -52,9 +52,9 @@ class TransformerTrain(LoopSettings):
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
-        if self.width % self.heads or self.width % 2:
+        if self.width % (2 * self.heads):
             raise ValueError(
-                f"width ({self.width}) must be even and a multiple of heads ({self.heads})"
+                f"width ({self.width}) must be an even multiple of heads ({self.heads})"
             )
         return self
 

@@ -8,12 +8,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from textmill.machine import usable_cores
+from textmill.models.transformer.cost import Workload
+
 if TYPE_CHECKING:
     from textmill.data.profile import Profile, SideProfile
     from textmill.settings import Task
 
 _TUNED_TARGET_TOKENS = 60_000
 _CHARACTERS_A_TOKEN = 3.5
+_LEAST_SHARD = 250  # tokens; a smaller one spends its time between operations
 _LARGE_SCRIPTS = ("Han", "Hangul", "Hiragana", "Katakana")  # a piece for each common character
 
 
@@ -46,15 +50,17 @@ def suggested_settings(task: Task, profile: Profile) -> dict[str, Any]:
         source_limit = min(source_limit, int(_between(64, 7 * target_tokens, 384)))
     widest = max(min(_mean_tokens(source), source_limit), target_tokens)
 
-    total = max(profile.rows, 1) * target_tokens
-    scale = total / _TUNED_TARGET_TOKENS
-    size = next(size for most, size in _SIZES.items() if total <= most)
+    rows = max(profile.rows, 1)
+    scale = rows * target_tokens / _TUNED_TARGET_TOKENS
+    size = next(size for most, size in _SIZES.items() if rows * target_tokens <= most)
     vocabulary = _between(600, 2000 * scale**0.35, 16_000)
     vocabulary += 2000 * sum(side.script in _LARGE_SCRIPTS for side in (source, target))
     batch_tokens = _between(200, 800 * scale**0.35 * widest / target_tokens, 4000)
-    # Most of a summary cannot be foretold, so more passes only memorize it.
-    epochs = _between(1, (25 if task == "translate" else 11) * scale**-0.3, 40)
-    steps = epochs * max(1, profile.rows * widest / batch_tokens)
+    # Most of a summary cannot be foretold, so more passes only memorize it. The fewer summaries
+    # there are, the more the network must learn from the sources alone.
+    passes, copy_share = (25, 0.0) if task == "translate" else (9, min(0.65, 0.95 * scale**-0.5))
+    epochs = _between(1, passes * scale**-0.3 / (1 - copy_share), 40)
+    steps = epochs * max(1, rows * widest / batch_tokens)
 
     chosen = {
         "tokenize.vocabulary": int(round(vocabulary, -2)),
@@ -62,13 +68,28 @@ def suggested_settings(task: Task, profile: Profile) -> dict[str, Any]:
         "tokenize.target_tokens": target_limit,
         "train.epochs": round(epochs),
         "train.batch_tokens": int(round(batch_tokens, -2)),
+        "train.shards": int(_between(1, batch_tokens // _LEAST_SHARD, min(usable_cores(), 16))),
         "train.warmup_steps": round(min(100, steps / 10)),
         "train.feed_forward": 2 * size.width,
         **{f"train.{name}": value for name, value in size._asdict().items()},
     }
     if task == "summarize":
-        chosen |= {"decode.beam": 16, "decode.consensus": True, "decode.no_repeat_ngram": 3}
+        chosen |= {
+            "tokenize.fold_case": True,
+            "train.copy_share": round(copy_share, 2),
+            "train.decay_share": round(min(0.6, 1 - copy_share), 2),
+            "train.weight_decay": size.weight_decay / 2,
+            "train.learning_rate": size.learning_rate / 2,
+            "decode.beam": int(_between(8, 600 / target_tokens, 64)),
+            "decode.consensus": True,
+            "decode.no_repeat_ngram": 2 if target_tokens < 20 else 3,
+        }
     return chosen
+
+
+def workload(profile: Profile) -> Workload:
+    sides = (profile.source, profile.target or profile.source)
+    return Workload(max(profile.rows, 1), *map(_mean_tokens, sides))
 
 
 def _mean_tokens(side: SideProfile) -> float:

@@ -1,0 +1,142 @@
+"""The default model: its scores, and how soon it reaches those of its peers.
+
+Training times run from the start of a process to its exit. Scores are on test rows.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import sacrebleu
+from eole_peer import Eole
+from harness import data_folder, measure
+from projects import Project, multi30k, reviews, tatoeba
+
+# The shortest budgets, in minutes, that reach the two scores on validation rows.
+MINUTES_TO_BLEU_35 = 0.5
+MINUTES_TO_THE_PLAIN_RECIPE = 0.2
+
+
+def multi30k_bleu(outputs: list[str]) -> float:
+    references = (data_folder() / "multi30k" / "test_2016_flickr.en").read_text("utf-8")
+    return sacrebleu.corpus_bleu(outputs, [references.splitlines()]).score
+
+
+def eole(scratch: Path) -> None:
+    """Time to BLEU 35 on Multi30k, and then `predict` with models of one size."""
+    peer, source = Eole(scratch / "eole"), data_folder() / "multi30k" / "test_2016_flickr.de"
+    size = {f"train.{key}": getattr(peer, key) for key in ("width", "encoder_layers")}
+    size |= {"train.feed_forward": 2 * peer.width, "tokenize.vocabulary": peer.vocabulary}
+    budget = ["--minutes", MINUTES_TO_BLEU_35]
+    project = Project.init(scratch / "ours", *multi30k(), *budget)
+    ours, theirs = project.timed_training(), peer.train().seconds
+    print(f"textmill: {ours:.1f} s, BLEU {project.scores['bleu']:.2f}")
+    print(f"Eole: {theirs:.1f} s, BLEU {multi30k_bleu(peer.predict(source, 4)[1]):.2f}")
+    print(f"{theirs / ours:.1f} times as soon")
+
+    project = Project.init(scratch / "same-size", *multi30k(), *budget, settings=size)
+    project.stage("evaluate")
+    for beam in (1, 4):
+        command = ["predict", "main@latest", source, "--set", f"beam={beam}"]
+        run = project.textmill(*command)
+        exact = project.textmill(*command, "--set", "precision=float32")
+        scores = [multi30k_bleu(each.output.splitlines()) for each in (run, exact)]
+        other = min(peer.predict(source, beam, dtype)[0].seconds for dtype in ("fp32", "bf16"))
+        print(
+            f"Beam {beam}: {run.seconds:.2f} s against {other:.2f} s, {other / run.seconds:.1f} "
+            f"times as fast; BLEU {scores[0]:.2f}, and {scores[1]:.2f} in float32"
+        )
+
+
+def plain(scratch: Path) -> None:
+    """Time to the best BLEU of `repeat_lstm` in plain Keras, on Tatoeba's first 10,000."""
+    project = Project.init(scratch / "ours", *tatoeba(), "--minutes", MINUTES_TO_THE_PLAIN_RECIPE)
+    ours = project.timed_training()
+    peer = measure(sys.executable, Path(__file__).with_name("plain_recipe.py"))
+    theirs, score = json.loads(peer.output)
+    print(f"textmill: {ours:.1f} s, bleu_plain {project.scores['bleu_plain']:.1f}")
+    print(f"Plain Keras: {theirs:.1f} s, {score:.1f}; {theirs / ours:.1f} times as soon")
+
+
+def report(label: str, project: Project, *metrics: str) -> None:
+    run, scores = project.textmill("retrain"), project.scores
+    baseline = max(own[metrics[0]] for own in scores["baselines"].values())
+    figures = ", ".join(f"{name} {scores[name]:.1f}" for name in metrics)
+    times = f"{project.estimate} | {run.seconds:.0f} s | {run.peak_gib:.1f} GiB"
+    print(f"| {label} | {figures} | {baseline:.1f} | {times} |", flush=True)
+
+
+def captions(scratch: Path) -> None:
+    """Multi30k with default settings."""
+    report("Multi30k", Project.init(scratch / "p", *multi30k()), "bleu", "chrf")
+
+
+def phrases(scratch: Path) -> None:
+    """Tatoeba's first 10,000 with default settings."""
+    report("Tatoeba", Project.init(scratch / "p", *tatoeba()), "bleu_plain", "bleu", "chrf")
+
+
+def titles(scratch: Path) -> None:
+    """Review titles with default settings."""
+    project = Project.init(scratch / "p", *reviews())
+    report("Review titles", project, "rougeL", "rouge1", "rouge2", "distinct")
+
+
+def abstracts(scratch: Path) -> None:
+    """Long sources: SciTLDR with default settings."""
+    folder = data_folder() / "scitldr"
+    files = ["--data", folder / "train.jsonl", "--valid", folder / "dev.jsonl"]
+    options = ["--test", folder / "test.jsonl", "--source", "source", "--target", "target"]
+    project = Project.init(scratch / "p", "--task", "summarize", *files, *options)
+    report("SciTLDR", project, "rouge1", "rougeL")
+
+
+def sizes(scratch: Path, counts: tuple[int, ...] = (1000, 10_000)) -> None:
+    """Tatoeba's first pairs in both directions, with default settings."""
+    lines = (data_folder() / "tatoeba" / "deu.txt").read_bytes().splitlines(keepends=True)
+    for count in counts:
+        (file := scratch / f"{count}.tsv").write_bytes(b"".join(lines[:count]))
+        for direction, (source, target) in {"de-en": (2, 1), "en-de": (1, 2)}.items():
+            options = ["--task", "translate", "--source", source, "--target", target]
+            project = Project.init(scratch / f"{direction}-{count}", "--data", file, *options)
+            report(f"{count:,} pairs, {direction}", project, "chrf", "bleu")
+
+
+def all_pairs(scratch: Path) -> None:
+    """The same on all of Tatoeba."""
+    sizes(scratch, (169_197,))
+
+
+def continued(scratch: Path) -> None:
+    """After a tenth more of Tatoeba: going on from the champion, beside starting afresh."""
+    lines = (data_folder() / "tatoeba" / "first10k" / "train.tsv").read_bytes().splitlines(True)
+    (old := scratch / "old.tsv").write_bytes(b"".join(x for n, x in enumerate(lines) if n % 11))
+    project = Project.init(scratch / "p", *tatoeba(old))
+    project.textmill("retrain")
+    print(f"Before: chrF {project.scores['chrf']:.2f}")
+    (project.root / "data" / "main" / "new.tsv").write_bytes(b"".join(lines[::11]))
+    for start in ("champion", "null"):
+        whole = project.textmill("retrain", "--set", f"train.start_from={start}").seconds
+        scores, training = project.scores, project.stage("train", force=True).seconds
+        print(
+            f"start_from {start}: chrF {scores['chrf']:.2f}, BLEU {scores['bleu']:.2f}, "
+            f"train {training:.1f} s, retrain {whole:.1f} s"
+        )
+
+
+ROWS = {
+    row.__name__: row
+    for row in (eole, plain, captions, phrases, titles, abstracts, sizes, all_pairs, continued)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; all by default")
+    for name in parser.parse_args().rows or ROWS:
+        if name not in ROWS:
+            parser.error(f"There is no row {name}.")
+        print(ROWS[name].__doc__, flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            ROWS[name](Path(folder))
