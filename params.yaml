@@ -55,7 +55,7 @@ pipelines:
       copy_share: 0.0             # First share of training, spent on the sources alone
       shards: 2                   # Parts of a batch, each on a core of its own
       start_from: null            # champion goes on from its weights and tokenizer; null starts afresh
-      continued_share: 0.2        # Share of the updates that is made when going on from a model
+      continued_share: 0.12       # Share of the updates that is made when going on from a model
     decode:
       beam: 4                     # Outputs searched at once; 1 is greedy
       length_penalty: 1.0         # A beam's score is divided by its length to this power

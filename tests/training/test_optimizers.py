@@ -42,7 +42,7 @@ def ours(**values):
         ),
         (
             {"optimizer": "muon", "weight_decay": 0.5},
-            lambda: keras.optimizers.Muon(0.1, weight_decay=0.5, ns_steps=5),
+            lambda: keras.optimizers.Muon(0.1, momentum=0.9, weight_decay=0.5, ns_steps=5),
         ),
     ],
 )

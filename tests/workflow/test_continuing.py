@@ -38,7 +38,7 @@ def test_new_data_is_learned_from_the_champions_weights_and_tokenizer(project):
     write_pairs(project.root / "data" / "main" / "pairs.tsv", PAIRS[100:])
     assert project.json("retrain")[0]["verdict"] == "promoted"
     continued = read_history(project.artifacts().history)
-    assert [epoch.epoch for epoch in continued] == [0, 1, 2]
+    assert [epoch.epoch for epoch in continued] == [0, 1]
     assert continued[0].val_loss < afresh[1].val_loss
     assert digest(project.artifacts().tokenizer) == tokenizer
 

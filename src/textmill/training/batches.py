@@ -50,7 +50,8 @@ def make_batch(pairs: Pairs, rows: Indices, seed: tuple[int, int] = (0, 0)) -> B
 
 def split_batch(batch: Batch, count: int) -> list[Batch]:
     """At most `count` batches of about as many rows, each with a seed of its own."""
-    parts, done = [], 0
+    parts: list[Batch] = []
+    done = 0
     for rows in np.array_split(np.arange(len(batch.source)), min(count, len(batch.source))):
         sources, targets = batch.source_lengths[rows], batch.target_lengths[rows]
         source, target = batch.source[rows, : sources.max()], batch.target[rows, : targets.max()]

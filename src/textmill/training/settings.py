@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from textmill.settings import Settings
 
-_CONTINUED_RATE = float(__import__("os").environ.get("CR", 0.5))
+_CONTINUED_RATE = 0.12  # of the usual rate; a higher one first undoes what was learned
 
 Epochs = Annotated[int, Field(ge=1, le=9999, description="Most passes over the training rows")]
 MaxSteps = Annotated[int | None, Field(ge=1, description="Most updates; null for no limit")]
@@ -69,7 +69,7 @@ class LoopSettings(Settings):
         None, description="champion goes on from its weights and tokenizer; null starts afresh"
     )
     continued_share: float = Field(
-        0.2, gt=0, le=1, description="Share of the updates that is made when going on from a model"
+        0.12, gt=0, le=1, description="Share of the updates that is made when going on from a model"
     )
 
     @model_validator(mode="after")
@@ -83,10 +83,11 @@ class LoopSettings(Settings):
         return self
 
     def continued(self, steps_an_epoch: int) -> Self:
-        """For weights that are trained already: a short, gentler run of the same schedule."""
+        """For weights that are trained already: a short and gentle run."""
         steps = min(self.epochs * steps_an_epoch, self.max_steps or math.inf)
         changes = {
             "copy_share": 0.0,
+            "decay_share": 1.0,
             "max_steps": math.ceil(steps * self.continued_share),
             "warmup_steps": round(self.warmup_steps * self.continued_share),
             "learning_rate": self.learning_rate * _CONTINUED_RATE,

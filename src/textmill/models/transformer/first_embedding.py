@@ -16,7 +16,7 @@ _MOST_MEETINGS = 20_000_000  # of a source's token with its target's, which boun
 
 def first_embedding(pairs: Pairs, noise: Table) -> Table:
     """Tokens with like neighbours lie close, and a source's token lies near its translations."""
-    meetings = pairs.source.lengths.astype(np.int64) @ pairs.target.lengths
+    meetings = int(pairs.source.lengths.astype(np.int64) @ pairs.target.lengths)
     rows = np.arange(0, len(pairs), 1 + meetings // _MOST_MEETINGS)
     source, target = pairs.source.take(rows), pairs.target.take(rows)
     table = _unit(_by_neighbours(np.concatenate([source.ids, target.ids]), noise) + noise / 2)
@@ -55,6 +55,6 @@ def _presence(rows: Rows, size: int) -> sparse.csr_array:
     return sparse.csr_array((ones, (owners, rows.ids)), (len(rows.lengths), size)).sign()
 
 
-def _unit(table: Table) -> Table:
+def _unit(table: NDArray[np.floating]) -> Table:
     lengths = np.linalg.norm(table, axis=1, keepdims=True)
     return np.asarray(table / np.maximum(lengths, 1e-9), np.float32)
