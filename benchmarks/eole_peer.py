@@ -15,13 +15,13 @@ from harness import Measured, data_folder, measure, peer_python
 @dataclass(frozen=True)
 class Eole:
     folder: Path
-    vocabulary: int = 4000
+    vocabulary: int = 3000
     width: int = 128
     encoder_layers: int = 3
     decoder_layers: int = 2
-    batch_tokens: int = 2000
-    steps: int = 2500
-    learning_rate: float = 2.5e-3
+    batch_tokens: int = 1500
+    steps: int = 1650
+    learning_rate: float = 2e-3
     dropout: float = 0.0
     precision: str = "bf16"
     positions: str = "Rotary"

@@ -15,8 +15,8 @@ from harness import data_folder, measure
 from projects import Project, multi30k, reviews, tatoeba
 
 # The shortest budgets, in minutes, that reach the two scores on validation rows.
-MINUTES_TO_BLEU_35 = 0.5
-MINUTES_TO_THE_PLAIN_RECIPE = 0.2
+MINUTES_TO_BLEU_35 = 0.55
+MINUTES_TO_THE_PLAIN_RECIPE = 0.17
 
 
 def multi30k_bleu(outputs: list[str]) -> float:
