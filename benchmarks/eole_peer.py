@@ -23,8 +23,6 @@ class Eole:
     steps: int = 1650
     learning_rate: float = 2e-3
     dropout: float = 0.0
-    precision: str = "bf16"
-    positions: str = "Rotary"
 
     def train(self) -> Measured:
         self._prepare()
@@ -78,7 +76,7 @@ class Eole:
 
     def _configuration(self) -> dict[str, object]:
         # Eole cannot load a model whose rotary settings are all the defaults.
-        rotary = {"rope_config": {"rotary_theta": 1000}} if self.positions == "Rotary" else {}
+        rotary = {"rope_config": {"rotary_theta": 1000}}
         model = {
             "architecture": "transformer",
             **{"hidden_size": self.width, "heads": 4, "transformer_ff": 2 * self.width},
@@ -86,7 +84,7 @@ class Eole:
             **rotary,
             "encoder": {"layers": self.encoder_layers, **rotary},
             "decoder": {"layers": self.decoder_layers, **rotary},
-            "embeddings": {"word_vec_size": self.width, "position_encoding_type": self.positions},
+            "embeddings": {"word_vec_size": self.width, "position_encoding_type": "Rotary"},
         }
         training = {
             "model_path": "model",
@@ -96,7 +94,7 @@ class Eole:
             **{"optim": "adam", "adam_beta2": 0.98, "learning_rate": self.learning_rate},
             **{"decay_method": "cosine", "warmup_steps": self.steps // 10, "max_grad_norm": 1},
             **{"dropout": [self.dropout], "attention_dropout": [0.0], "label_smoothing": 0.1},
-            **{"param_init_method": "xavier_uniform", "compute_dtype": self.precision},
+            **{"param_init_method": "xavier_uniform", "compute_dtype": "bf16"},
             **{"self_attn_backend": "pytorch", "log_attention_entropy": False},
         }
         return {

@@ -14,9 +14,9 @@ from eole_peer import Eole
 from harness import data_folder, measure
 from projects import Project, multi30k, reviews, tatoeba
 
-# The shortest budgets, in minutes, that reach the two scores on validation rows.
-MINUTES_TO_BLEU_35 = 0.55
-MINUTES_TO_THE_PLAIN_RECIPE = 0.17
+# Each tool trains afresh for ever longer, with a whole schedule, until it reaches the score.
+MINUTES = (0.38, 0.42, 0.46, 0.5, 0.55, 0.6, 0.7, 0.8, 1, 1.5)
+EOLE_STEPS = (1500, 1650, 1800, 2000, 2500)
 
 
 def multi30k_bleu(outputs: list[str]) -> float:
@@ -26,17 +26,24 @@ def multi30k_bleu(outputs: list[str]) -> float:
 
 def eole(scratch: Path) -> None:
     """Time to BLEU 35 on Multi30k, and then `predict` with models of one size."""
-    peer, source = Eole(scratch / "eole"), data_folder() / "multi30k" / "test_2016_flickr.de"
-    size = {f"train.{key}": getattr(peer, key) for key in ("width", "encoder_layers")}
-    size |= {"train.feed_forward": 2 * peer.width, "tokenize.vocabulary": peer.vocabulary}
-    budget = ["--minutes", MINUTES_TO_BLEU_35]
-    project = Project.init(scratch / "ours", *multi30k(), *budget)
-    ours, theirs = project.timed_training(), peer.train().seconds
-    print(f"textmill: {ours:.1f} s, BLEU {project.scores['bleu']:.2f}")
-    print(f"Eole: {theirs:.1f} s, BLEU {multi30k_bleu(peer.predict(source, 4)[1]):.2f}")
+    source = data_folder() / "multi30k" / "test_2016_flickr.de"
+    for minutes in MINUTES:
+        project = Project.init(scratch / str(minutes), *multi30k(), "--minutes", minutes)
+        ours, score = project.timed_training(), project.scores["bleu"]
+        print(f"textmill, --minutes {minutes}: {ours:.1f} s, BLEU {score:.2f}")
+        if score >= 35:
+            break
+    for steps in EOLE_STEPS:
+        peer = Eole(scratch / f"eole-{steps}", steps=steps)
+        theirs, score = peer.train().seconds, multi30k_bleu(peer.predict(source, 4)[1])
+        print(f"Eole, {steps} steps: {theirs:.1f} s, BLEU {score:.2f}")
+        if score >= 35:
+            break
     print(f"{theirs / ours:.1f} times as soon")
 
-    project = Project.init(scratch / "same-size", *multi30k(), *budget, settings=size)
+    size = {f"train.{key}": getattr(peer, key) for key in ("width", "encoder_layers")}
+    size |= {"train.feed_forward": 2 * peer.width, "tokenize.vocabulary": peer.vocabulary}
+    project = Project.init(scratch / "same-size", *multi30k(), "--minutes", 0.55, settings=size)
     project.stage("evaluate")
     for beam in (1, 4):
         command = ["predict", "main@latest", source, "--set", f"beam={beam}"]
@@ -52,7 +59,7 @@ def eole(scratch: Path) -> None:
 
 def plain(scratch: Path) -> None:
     """Time to the best BLEU of `repeat_lstm` in plain Keras, on Tatoeba's first 10,000."""
-    project = Project.init(scratch / "ours", *tatoeba(), "--minutes", MINUTES_TO_THE_PLAIN_RECIPE)
+    project = Project.init(scratch / "ours", *tatoeba(), "--minutes", 0.15)
     ours = project.timed_training()
     peer = measure(sys.executable, Path(__file__).with_name("plain_recipe.py"))
     theirs, score = json.loads(peer.output)

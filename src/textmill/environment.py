@@ -1,5 +1,6 @@
 """What surrounds a process: the variables that libraries read, the log and the cache."""
 
+import gc
 import logging
 import os
 from collections.abc import Iterator
@@ -44,6 +45,11 @@ def variables(**values: str) -> Iterator[None]:
         for name in values:
             del os.environ[name]
         os.environ.update(before)
+
+
+def collect_garbage_seldom() -> None:
+    """At Python's own rate, collections take a quarter of the time of the heavy imports."""
+    gc.set_threshold(50_000, 20)
 
 
 def show_progress() -> None:

@@ -17,6 +17,8 @@ from typing import IO, Any
 
 import psutil
 
+from textmill.environment import collect_garbage_seldom
+
 
 def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
@@ -108,6 +110,7 @@ def wait_for_server(server: subprocess.Popen[bytes], health_url: str, log: Path)
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     end_with(int(sys.argv[1]))
     del sys.argv[:2]
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

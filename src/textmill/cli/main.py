@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from textmill.environment import show_progress
+from textmill.environment import collect_garbage_seldom, show_progress
 from textmill.errors import UserError, without_credentials
 from textmill.version import __version__
 
@@ -37,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     arguments = build_parser().parse_args(argv)
     show_progress()
+    collect_garbage_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as under cron
     try:

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from textmill.environment import collect_garbage_seldom
 from textmill.project.layout import Project
 from textmill.training.history import Epoch
 
@@ -73,6 +74,7 @@ def _write(messages: Iterator[dict[str, Any]], start: dict[str, Any]) -> None:
 if __name__ == "__main__":
     from textmill.errors import UserError
 
+    collect_garbage_seldom()
     lines = map(json.loads, sys.stdin)
     try:
         if first := next(lines, None):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from textmill.settings import Task
 
 _DROPOUTS = ("train.dropout", "train.token_dropout")
-_FEWEST_STEPS = 20
+_FEWEST_STEPS = 50
 # New rows teach more than repeated ones, so the network is one that would take this much longer
 # over the few rows that it suits.
 _STRETCH = 5

@@ -12,7 +12,7 @@ from textmill.machine import core_flops, multiplies_bfloat16, usable_cores
 if TYPE_CHECKING:
     from textmill.models.transformer.settings import TransformerTokenize, TransformerTrain
 
-START_SECONDS = 9.0  # imports and tracing
+START_SECONDS = 8.0  # imports and tracing
 # Fitted to measured updates. The unit is the time of one operation in `core_flops`.
 _AN_OPERATION = {"bfloat16": 0.24, "float32": 0.7}
 _A_VALUE = 1800  # passed through a block, a softmax or the optimizer
