@@ -61,6 +61,5 @@ def multi30k() -> list[object]:
     return ["--task", "translate", *(word for pair in both for word in pair)]
 
 
-def reviews() -> list[object]:
-    file = data_folder() / "reviews" / "Reviews.csv"
-    return ["--task", "summarize", "--data", file, "--source", "Text", "--target", "Summary"]
+def reviews(*files: object) -> list[object]:
+    return ["--task", "summarize", "--data", *files, "--source", "Text", "--target", "Summary"]

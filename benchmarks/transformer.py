@@ -15,8 +15,11 @@ from harness import data_folder, measure
 from projects import Project, multi30k, reviews, tatoeba
 
 # Each tool trains afresh for ever longer, with a whole schedule, until it reaches the score.
-MINUTES = (0.38, 0.42, 0.46, 0.5, 0.55, 0.6, 0.7, 0.8, 1, 1.5)
+TATOEBA_MINUTES = (0.16, 0.17, 0.18, 0.19, 0.2, 0.22, 0.25, 0.3, 0.5)
+MULTI30K_MINUTES = (0.38, 0.42, 0.46, 0.5, 0.55, 0.6, 0.7, 0.8, 1, 1.5)
 EOLE_STEPS = (1500, 1650, 1800, 2000, 2500)
+PLAIN_RECIPE_BLEU = 19.2
+TITLE_SCORES = ("rougeL", "rouge1", "rouge2", "distinct")
 
 
 def multi30k_bleu(outputs: list[str]) -> float:
@@ -24,15 +27,22 @@ def multi30k_bleu(outputs: list[str]) -> float:
     return sacrebleu.corpus_bleu(outputs, [references.splitlines()]).score
 
 
+def time_to(
+    wanted: float, metric: str, scratch: Path, data: list[object], budgets: tuple[float, ...]
+) -> float:
+    for minutes in budgets:
+        project = Project.init(scratch / str(minutes), *data, "--minutes", minutes)
+        seconds, score = project.timed_training(), project.scores[metric]
+        print(f"textmill, --minutes {minutes}: {seconds:.1f} s, {metric} {score:.2f}")
+        if score >= wanted:
+            return seconds
+    sys.exit(f"No budget reached {metric} {wanted}.")
+
+
 def eole(scratch: Path) -> None:
     """Time to BLEU 35 on Multi30k, and then `predict` with models of one size."""
     source = data_folder() / "multi30k" / "test_2016_flickr.de"
-    for minutes in MINUTES:
-        project = Project.init(scratch / str(minutes), *multi30k(), "--minutes", minutes)
-        ours, score = project.timed_training(), project.scores["bleu"]
-        print(f"textmill, --minutes {minutes}: {ours:.1f} s, BLEU {score:.2f}")
-        if score >= 35:
-            break
+    ours = time_to(35, "bleu", scratch, multi30k(), MULTI30K_MINUTES)
     for steps in EOLE_STEPS:
         peer = Eole(scratch / f"eole-{steps}", steps=steps)
         theirs, score = peer.train().seconds, multi30k_bleu(peer.predict(source, 4)[1])
@@ -59,12 +69,11 @@ def eole(scratch: Path) -> None:
 
 def plain(scratch: Path) -> None:
     """Time to the best BLEU of `repeat_lstm` in plain Keras, on Tatoeba's first 10,000."""
-    project = Project.init(scratch / "ours", *tatoeba(), "--minutes", 0.15)
-    ours = project.timed_training()
-    peer = measure(sys.executable, Path(__file__).with_name("plain_recipe.py"))
-    theirs, score = json.loads(peer.output)
-    print(f"textmill: {ours:.1f} s, bleu_plain {project.scores['bleu_plain']:.1f}")
-    print(f"Plain Keras: {theirs:.1f} s, {score:.1f}; {theirs / ours:.1f} times as soon")
+    ours = time_to(PLAIN_RECIPE_BLEU, "bleu_plain", scratch, tatoeba(), TATOEBA_MINUTES)
+    peer = measure(sys.executable, Path(__file__).with_name("plain_recipe.py"), PLAIN_RECIPE_BLEU)
+    score, theirs, epoch = json.loads(peer.output)
+    print(f"Plain Keras, {epoch} epochs: {theirs:.1f} s, {score:.2f}")
+    print(f"{theirs / ours:.1f} times as soon")
 
 
 def report(label: str, project: Project, *metrics: str) -> None:
@@ -86,9 +95,16 @@ def phrases(scratch: Path) -> None:
 
 
 def titles(scratch: Path) -> None:
-    """Review titles with default settings."""
-    project = Project.init(scratch / "p", *reviews())
-    report("Review titles", project, "rougeL", "rouge1", "rouge2", "distinct")
+    """Review titles with default settings, on the given split."""
+    folder = data_folder() / "reviews" / "split"
+    files = [folder / "train.csv", "--valid", folder / "valid.csv", "--test", folder / "test.csv"]
+    report("Review titles", Project.init(scratch / "p", *reviews(*files)), *TITLE_SCORES)
+
+
+def raw_titles(scratch: Path) -> None:
+    """The same from the whole file, which textmill splits."""
+    project = Project.init(scratch / "p", *reviews(data_folder() / "reviews" / "Reviews.csv"))
+    report("Review titles", project, *TITLE_SCORES)
 
 
 def abstracts(scratch: Path) -> None:
@@ -133,10 +149,8 @@ def continued(scratch: Path) -> None:
         )
 
 
-ROWS = {
-    row.__name__: row
-    for row in (eole, plain, captions, phrases, titles, abstracts, sizes, all_pairs, continued)
-}
+DEFAULTS = (captions, phrases, titles, raw_titles, abstracts, sizes, all_pairs)
+ROWS = {row.__name__: row for row in (eole, plain, *DEFAULTS, continued)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
