@@ -39,7 +39,7 @@ def plan(project, *assignments, trials=None):
         (["decode.beam=1..2.5"], "decode.beam cannot be 2.5"),
         (["train.dropout=0..7"], "train.dropout cannot be 7"),
         (["train.learning_rate=1e-3...inf"], "train.learning_rate cannot be"),
-        (["train.width=64,96", "train.heads=2,64"], "With train.heads=64 train.width=96"),
+        (["train.width=64,96", "train.heads=2,32"], "With train.heads=32 train.width=96"),
         (["model=transformer,lead", "train.epochs=1,2"], "not a parameter of lead"),
         (["train.workers=1,2"], "With train.workers=2: .* multiple of workers"),
         (["model=lead,word2vec"], "has no model 'word2vec'"),
