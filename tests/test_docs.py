@@ -22,7 +22,7 @@ PAGES = {page.name: page for page in [CHECKOUT / "README.md", *CHECKOUT.glob("do
 # its own; here they are only parsed.
 SKIPPED_LINE = re.compile(r"textmill (ui|schedule)|hf:|--model bart")
 SKIPPED_BLOCK = re.compile(
-    r"serve |curl |ray\b|workers|example\.org|make |pip |TEXTMILL_DATA|cd news|bashrc"
+    r"serve |curl |ray\b|workers|example\.org|make |pip |TEXTMILL_DATA|cd news"
 )
 
 
@@ -73,7 +73,7 @@ def write_samples(folder):
         "train.de": [invented for invented, _ in pairs],
         "train.en": [english for _, english in pairs],
         "corpus.txt": [f"{text} A man, a woman and the king of France." for text in texts[0]],
-        **dict.fromkeys(["words.txt", "stopwords.txt"], ("king", "the")),
+        "stopwords.txt": ("king", "the"),
         **dict.fromkeys(["article.txt", "abstract.txt", "news/one.txt"], texts[0][:3]),
     }
     for name, content in lines.items():
@@ -123,6 +123,8 @@ def test_the_commands_run(name, translator, tmp_path):
     script = script_of(PAGES[name])
     if name == "record.md":  # its reader comes back from the restored project
         script = script.replace("textmill gc", "cd ../project && textmill gc")
+    if name == "commands.md":  # its one command prints nothing
+        script += "\ncomplete -p textmill"
     assert project.run("bash", "-eu", "-o", "pipefail", "-c", script).stdout
     assert project.outside_contacts() == ""
 
