@@ -14,7 +14,7 @@ import psutil
 import pytest
 from support.cluster import is_isolated, local_cluster
 from support.networks import SIZE, random_pairs
-from support.projects import Workspace
+from support.projects import Workspace, wait_until
 
 from textmill.errors import UserError
 from textmill.models.transformer.architecture import Architecture
@@ -182,6 +182,8 @@ def test_training_goes_on_with_the_node_that_is_left(cluster, alone, tmp_path, c
     def lose_a_node(epoch):
         if epoch.epoch == 2:
             cluster.remove_node(*cluster.worker_nodes, allow_graceful=False)
+            # Its worker lives on for a moment, which is enough to finish so short a training.
+            wait_until(lambda: len(processes("ray::Replica")) < 2)
 
     with caplog.at_level(logging.INFO, "textmill"):
         fitted = on_cluster(tmp_path, lose_a_node)
