@@ -116,22 +116,20 @@ def abstracts(scratch: Path) -> None:
     report("SciTLDR", project, "rouge1", "rougeL")
 
 
-def sizes(scratch: Path, counts: tuple[int, ...] = (1000, 10_000), *budget: object) -> None:
+def sizes(scratch: Path, counts: tuple[int, ...] = (1000, 10_000)) -> None:
     """Tatoeba's first pairs in both directions, with default settings."""
     lines = (data_folder() / "tatoeba" / "deu.txt").read_bytes().splitlines(keepends=True)
     for count in counts:
         (file := scratch / f"{count}.tsv").write_bytes(b"".join(lines[:count]))
         for direction, (source, target) in {"de-en": (2, 1), "en-de": (1, 2)}.items():
             options = ["--task", "translate", "--source", source, "--target", target]
-            project = Project.init(
-                scratch / f"{direction}-{count}", "--data", file, *options, *budget
-            )
+            project = Project.init(scratch / f"{direction}-{count}", "--data", file, *options)
             report(f"{count:,} pairs, {direction}", project, "chrf", "bleu")
 
 
 def all_pairs(scratch: Path) -> None:
-    """The same on all of Tatoeba, with four minutes to train."""
-    sizes(scratch, (169_197,), "--minutes", 4)
+    """The same on all of Tatoeba."""
+    sizes(scratch, (169_197,))
 
 
 def continued(scratch: Path) -> None:
