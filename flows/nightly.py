@@ -3,6 +3,7 @@
 It is `textmill schedule --cron '0 2 * * *'` in Python, as a start for a flow of your own.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 from textmill.environment import show_progress
@@ -13,7 +14,7 @@ from textmill.project.layout import Project
 if __name__ == "__main__":
     show_progress()
     project = Project.find(Path(__file__).parent)
-    with prefect_server(project, lasting=True):
+    with suppress(KeyboardInterrupt), prefect_server(project, lasting=True):
         from textmill.orchestration.schedule import serve_schedule
 
         serve_schedule(project, [], Timetable.parse("0 2 * * *", None, None), print)
