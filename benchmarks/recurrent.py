@@ -108,7 +108,6 @@ def train_keras(kind, folder, on_epoch, epochs=2, callbacks=()):
             *callbacks,
         ],
     )
-    return model
 
 
 TRAINERS = {"textmill": train_textmill, "keras": train_keras}

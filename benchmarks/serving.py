@@ -21,7 +21,8 @@ from pathlib import Path
 from typing import Any
 
 import aiohttp
-from harness import TEXTMILL, data_folder, measure
+from harness import TEXTMILL, measure
+from projects import tatoeba
 
 from textmill.evaluation.judge import read_predictions
 from textmill.processes import descendants, free_port, kill, wait_for_server
@@ -42,10 +43,7 @@ class Reply:
 
 def make_project(folder: Path) -> None:
     """Two runs of one Transformer, which differ too little in decoding to differ in speed."""
-    data = data_folder() / "tatoeba/first10k"
-    files = [f"--{o}={data / s}.tsv" for o, s in (("data", "train"), ("valid",) * 2, ("test",) * 2)]
-    columns = ["--source=2", "--target=1", "--set=train.epochs=6"]
-    measure(TEXTMILL, "init", folder, "--task=translate", *files, *columns)
+    measure(TEXTMILL, "init", folder, *tatoeba(), "--set=train.epochs=6")
     measure(TEXTMILL, "retrain", cwd=folder)
     measure(TEXTMILL, "retrain", "--set=decode.length_penalty=0.99", cwd=folder)
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import cache
 from pathlib import Path
 
 
@@ -16,6 +17,7 @@ def multiplies_bfloat16() -> bool:
     return facts.exists() and "avx512_bf16" in facts.read_text()
 
 
+@cache
 def core_flops() -> float:
     """One core's float32 operations a second, by the fastest of some small matrix products."""
     import numpy as np

@@ -8,7 +8,6 @@ import logging
 import shutil
 from pathlib import Path
 
-import numpy as np
 from mlflow.entities import ViewType
 
 from textmill.data.splits import Splits
@@ -17,6 +16,7 @@ from textmill.models.folder import ModelFolder
 from textmill.project.changes import apply_changes
 from textmill.project.layout import Project, Start
 from textmill.project.pipeline import Pipeline
+from textmill.tracking.gate import unseen_rows
 from textmill.tracking.registry import Registry
 from textmill.tracking.store import Store, open_store
 
@@ -28,9 +28,9 @@ def choose_start(store: Store, pipeline: Pipeline) -> None:
     chosen = None
     if champion:
         manifest = ModelFolder(store.artifact(champion, "model")).manifest
-        test = Splits(store.project.artifacts(pipeline.name).splits).read("test", ["key"])["key"]
+        test = Splits(store.project.artifacts(pipeline.name).splits).examples("test")
         obstacle = pipeline.other_tokenizer(manifest) or pipeline.other_network(manifest)
-        if np.isin(test, np.load(store.artifact(champion, "data/seen.npy"))).any():
+        if len(unseen_rows(store, [champion], test)) < len(test):
             obstacle = obstacle or "it has seen some of today's test rows"
         if obstacle:
             log.warning("Training starts afresh, and not from the champion: %s.", obstacle)

@@ -96,8 +96,7 @@ class _Run:
         self._learner, self._train, self._valid = learner, train, valid
         self._settings, self._checkpoints, self._on_epoch = settings, checkpoints, on_epoch
         self._steps_an_epoch = steps_an_epoch(train, settings)
-        all_steps = settings.epochs * self._steps_an_epoch
-        self._steps = min(all_steps, settings.max_steps or all_steps)
+        self._steps = settings.steps(self._steps_an_epoch)
         self._copy_steps = round(settings.copy_share * self._steps)
         self._at = _Position()
         self._best_weights: Arrays = {}

@@ -82,13 +82,17 @@ class LoopSettings(Settings):
             )
         return self
 
+    def steps(self, steps_an_epoch: int) -> int:
+        """The updates of a training that does not stop early."""
+        every_epoch = self.epochs * steps_an_epoch
+        return min(every_epoch, self.max_steps or every_epoch)
+
     def continued(self, steps_an_epoch: int) -> Self:
         """For weights that are trained already: a short and gentle run."""
-        steps = min(self.epochs * steps_an_epoch, self.max_steps or math.inf)
         changes = {
             "copy_share": 0.0,
             "decay_share": 1.0,
-            "max_steps": math.ceil(steps * self.continued_share),
+            "max_steps": math.ceil(self.steps(steps_an_epoch) * self.continued_share),
             "warmup_steps": round(self.warmup_steps * self.continued_share),
             "learning_rate": self.learning_rate * _CONTINUED_RATE,
         }

@@ -32,7 +32,8 @@ class Plan(NamedTuple):
         train = TransformerTrain.parse(_section(values, "train"), "train")
         work = workload(profile).cut(tokenize)
         seconds = step_seconds(work, tokenize.vocabulary, train)
-        return cls(work.steps(train), work.steps_an_epoch(train), seconds)
+        steps_an_epoch = work.steps_an_epoch(train)
+        return cls(train.steps(steps_an_epoch), steps_an_epoch, seconds)
 
     @property
     def seconds(self) -> float:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 from textmill.machine import core_flops, multiplies_bfloat16, usable_cores
@@ -41,9 +40,6 @@ class Workload:
     def steps_an_epoch(self, train: TransformerTrain) -> int:
         return math.ceil(self.rows / self.batch_rows(train) / train.accumulate)
 
-    def steps(self, train: TransformerTrain) -> int:
-        return int(min(train.epochs * self.steps_an_epoch(train), train.max_steps or math.inf))
-
 
 def step_seconds(work: Workload, vocabulary: int, train: TransformerTrain) -> float:
     """With its share of validation."""
@@ -53,7 +49,7 @@ def step_seconds(work: Workload, vocabulary: int, train: TransformerTrain) -> fl
     validation = 1 + 0.5 * min(0.1, _VALIDATION_ROWS / work.rows)
     cores = min(usable_cores(), train.shards) ** 0.9
     operations = products + _A_VALUE * values + _A_BLOCK * blocks
-    return float(operations * validation * train.accumulate / (_core_flops() * cores))
+    return float(operations * validation * train.accumulate / (core_flops() * cores))
 
 
 def _step_terms(work: Workload, vocabulary: int, train: TransformerTrain) -> tuple[float, ...]:
@@ -69,6 +65,3 @@ def _step_terms(work: Workload, vocabulary: int, train: TransformerTrain) -> tup
     values = width * (2 * encoders * source + 3 * decoders * target)
     values += (target * vocabulary + train.heads * scores) / 20
     return products, values, (2 * encoders + 3 * decoders) * train.shards
-
-
-_core_flops = cache(core_flops)
