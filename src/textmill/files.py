@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 _STRAYS = (".DS_Store", "._", "Thumbs.db", "desktop.ini")
+_FULL_DISK_BYTES = 10_000_000
 
 
 @contextmanager
@@ -21,6 +23,11 @@ def written_aside(path: Path) -> Iterator[Path]:
         # Another process may have finished the same folder first, and may be reading it.
         if not (draft.is_dir() and path.is_dir() and any(path.iterdir())):
             draft.replace(path)
+
+
+def disk_is_full(folder: Path) -> bool:
+    """On a full disk SQLite, DVC, Prefect and safetensors each fail in a way of their own."""
+    return shutil.disk_usage(folder).free < _FULL_DISK_BYTES
 
 
 def write_json(path: Path, value: object) -> None:

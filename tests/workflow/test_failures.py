@@ -15,6 +15,8 @@ from support import servers
 from support.projects import TINY_TRANSFORMER, Workspace, news, wait_until, write_pairs
 
 from textmill.processes import free_port
+from textmill.project import versions
+from textmill.project.layout import Project
 from textmill.project.starter import synthetic_pairs
 from textmill.tracking.local import sqlite_uri
 
@@ -92,6 +94,18 @@ def test_half_written_dvc_files_are_made_again(tmp_path):
     (project.root / "data.dvc").write_text(conflict)
     assert "merge conflict" in project.textmill("retrain", status=2).stderr
     assert (project.root / "data.dvc").read_text() == conflict
+
+
+@pytest.mark.parametrize("name", ["dvc.lock", ".dvc/tmp/rwlock"])
+def test_a_file_that_dvc_half_wrote_in_mid_flow_is_no_mistake_of_the_user(tmp_path, name):
+    workspace = Workspace.at(tmp_path / "project").init(news(200), "summarize", "ranker")
+    project = Project(workspace.root)
+    versions.reproduce(project, "validate", "main")
+    os.truncate(project.root / name, 20)
+    with pytest.raises(versions.StageFailed):
+        versions.reproduce(project, "clean", "main")
+    versions.reproduce(project, "clean", "main")
+    assert versions.stale_stages(project, "main")[0] == "tokenize"
 
 
 def test_training_outlives_its_tracking_server(tmp_path):

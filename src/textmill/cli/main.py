@@ -4,13 +4,14 @@ import argparse
 import importlib
 import io
 import os
-import shutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from textmill.environment import collect_garbage_seldom, show_progress
 from textmill.errors import UserError, without_credentials
+from textmill.files import disk_is_full
 from textmill.version import __version__
 
 # Each has `add_commands(commands)`, and sets `run` on the parsers that it adds.
@@ -18,7 +19,6 @@ _MODULES = (
     *("projects", "check", "retrain", "predict", "summarize", "vectors"),
     *("champions", "report", "sweep", "serve", "upkeep", "ui", "completion", "stage"),
 )
-_FULL_DISK_BYTES = 10_000_000
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -51,8 +51,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         # The reader has what it wanted. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        # On a full disk SQLite, DVC, Prefect and safetensors each fail in a way of their own.
-        if shutil.disk_usage(".").free < _FULL_DISK_BYTES:
+        if disk_is_full(Path()):
             _fail(f"The disk is full. Free some, as `textmill gc` does. ({error})", status=1)
         if not isinstance(error, OSError):
             raise

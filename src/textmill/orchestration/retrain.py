@@ -68,7 +68,7 @@ step = task(
 
 @step
 def version_data(project: Project) -> None:
-    versions.mend_after_kill(project)
+    versions.mend_half_written(project)
     pin = project.version_file
     if pin.exists() and pin.read_text().strip() != __version__:
         log.info("The project moves to textmill %s, so every stage runs again.", __version__)
@@ -98,6 +98,7 @@ def check_data(project: Project, pipeline: str, accept: bool) -> list[str]:
 @step
 def move_start(project: Project, pipeline: str) -> list[str]:
     """Returns the stages that are then stale."""
+    # Asked afresh: cleaning may have given the same rows as before.
     if "train" in versions.stale_stages(project, pipeline):
         with open_store(project) as store:
             choose_start(store, Parameters(project).pipeline(pipeline))

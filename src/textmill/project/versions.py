@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from textmill.errors import UserError, without_credentials
-from textmill.files import read_json
+from textmill.files import disk_is_full, read_json
 from textmill.processes import descendants, kill
 from textmill.project.data_cache import has_remote
 from textmill.project.layout import STAGES, Project, ProjectBusy
@@ -42,15 +42,20 @@ def repository(project: Project) -> Iterator[Any]:
         # Targets are relative, since DVC would split a whole path at any @ or colon.
         with chdir(project.root), Repo(".") as repo:
             yield repo
-    except DvcException as error:
+    except (DvcException, OSError) as error:
         cause = error.__cause__ or error
         if isinstance(cause, LockError):
             raise ProjectBusy(
                 f"DVC is at work in {project.root}. Try again when it ends."
             ) from None
+        # The fault may have left half a file, which DVC would report as the user's mistake.
+        was_damaged = mend_half_written(project)
+        if isinstance(error, OSError):
+            raise
         reason = f"{error}: {cause}" if cause is not error else error
         message = without_credentials(f"DVC: {reason}")
-        if isinstance(cause, StageCmdFailedError | OSError):
+        may_pass = was_damaged or isinstance(cause, StageCmdFailedError | OSError)
+        if may_pass or disk_is_full(project.root):
             raise StageFailed(message) from None
         raise UserError(message) from None
 
@@ -103,9 +108,9 @@ def reproduce(project: Project, stage: str, pipeline: str) -> None:
                     running.exception(timeout=0.1)
 
 
-def mend_after_kill(project: Project) -> None:
-    """DVC rewrites its own files in place, so a kill can leave half of one. None holds anything
-    that the cache and `data/` cannot give back."""
+def mend_half_written(project: Project) -> bool:
+    """DVC rewrites its own files in place, so a kill or a full disk can leave half of one. None
+    holds anything that the cache and `data/` cannot give back. Says whether one was damaged."""
     from dvc.schema import COMPILED_LOCKFILE_SCHEMA, COMPILED_SINGLE_STAGE_SCHEMA
     from voluptuous import Invalid
 
@@ -114,6 +119,7 @@ def mend_after_kill(project: Project) -> None:
         "dvc.lock": lambda path: COMPILED_LOCKFILE_SCHEMA(read_yaml(path)),
         "data.dvc": lambda path: COMPILED_SINGLE_STAGE_SCHEMA(read_yaml(path)),
     }
+    was_damaged = False
     for name, check in checks.items():
         path = project.root / name
         try:
@@ -127,7 +133,10 @@ def mend_after_kill(project: Project) -> None:
                     f"--theirs {name}`, and try again."
                 ) from None
             log.warning("%s is damaged. It is set aside in .textmill and made again.", name)
+            project.state.mkdir(exist_ok=True)
             path.replace(project.state / f"damaged-{path.name}")
+            was_damaged = True
+    return was_damaged
 
 
 def locked_stage(project: Project, stage: str, pipeline: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def _mistake_file(workspace: Project) -> Path:
 
 
 def _run_stages(workspace: Project) -> None:
-    versions.mend_after_kill(workspace)
+    versions.mend_half_written(workspace)
     parameters = Parameters(workspace)
     name = parameters.one(None)
     values = parameters.pipeline(name).values()
