@@ -16,7 +16,7 @@ from projects import Project, multi30k, reviews, tatoeba
 
 # Each tool trains afresh for ever longer, with a whole schedule, until it reaches the score.
 TATOEBA_MINUTES = (0.16, 0.17, 0.18, 0.19, 0.2, 0.22, 0.25, 0.3, 0.5)
-MULTI30K_MINUTES = (0.38, 0.42, 0.46, 0.5, 0.55, 0.6, 0.7, 0.8, 1, 1.5)
+MULTI30K_MINUTES = (0.3, 0.34, 0.38, 0.42, 0.46, 0.5, 0.55, 0.6, 0.7, 0.8, 1, 1.5)
 EOLE_STEPS = (1500, 1650, 1800, 2000, 2500)
 PLAIN_RECIPE_BLEU = 19.2
 TITLE_SCORES = ("rougeL", "rouge1", "rouge2", "distinct")
@@ -49,6 +49,8 @@ def eole(scratch: Path) -> None:
         print(f"Eole, {steps} steps: {theirs:.1f} s, BLEU {score:.2f}")
         if score >= 35:
             break
+    else:
+        sys.exit("Eole never reached BLEU 35.")
     print(f"{theirs / ours:.1f} times as soon")
 
     size = {f"train.{key}": getattr(peer, key) for key in ("width", "encoder_layers")}

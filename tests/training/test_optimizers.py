@@ -16,6 +16,15 @@ def after_three_updates(shapes, apply):
     return np.concatenate([weight.numpy().ravel() for weight in weights])
 
 
+class KerasMuon(keras.optimizers.Muon):
+    """With our polynomials, which are held to the exact decomposition below."""
+
+    def zeropower_via_newtonschulz5(self, x, steps):
+        if x.shape[0] > x.shape[1]:
+            return tf.transpose(self.zeropower_via_newtonschulz5(tf.transpose(x), steps))
+        return optimizers.orthogonalized(x[None])[0]
+
+
 def ours(**values):
     made = []
 
@@ -42,7 +51,7 @@ def ours(**values):
         ),
         (
             {"optimizer": "muon", "weight_decay": 0.5},
-            lambda: keras.optimizers.Muon(0.1, momentum=0.9, weight_decay=0.5, ns_steps=5),
+            lambda: KerasMuon(0.1, momentum=0.9, weight_decay=0.5),
         ),
     ],
 )
@@ -54,11 +63,15 @@ def test_updates_equal_those_of_keras(values, peer, monkeypatch):
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
-def test_newton_schulz_brings_singular_values_near_1(monkeypatch, precision):
+def test_newton_schulz_keeps_directions_and_evens_singular_values(monkeypatch, precision):
     monkeypatch.setattr(optimizers, "fastest_precision", lambda: precision)
     matrices = np.random.default_rng(0).normal(size=(3, 16, 32)) * [[[1e-6]], [[1]], [[1e3]]]
-    values = np.linalg.svdvals(optimizers.orthogonalized(tf.constant(matrices, tf.float32)))
+    result = optimizers.orthogonalized(tf.constant(matrices, tf.float32)).numpy()
+    values = np.linalg.svdvals(result)
     assert 0.6 < values.min() < values.max() < 1.25
+    left, _, right = np.linalg.svd(matrices, full_matrices=False)
+    exact = left @ right
+    assert (result * exact).sum() > 0.98 * np.linalg.norm(result) * np.linalg.norm(exact)
 
 
 def test_vectors_do_not_decay():

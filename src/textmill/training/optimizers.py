@@ -10,6 +10,14 @@ from textmill.training.settings import LoopSettings
 
 Tensors = dict[str, Tensor]
 
+# Each step is x <- (a + b g + c g^2) x, with g = x x'. The steep first ones lift small values.
+_NEWTON_SCHULZ = (
+    (4.0848, -6.8946, 2.9270),
+    (3.9505, -6.3029, 2.6377),
+    (3.7418, -5.5913, 2.3037),
+    (2.8769, -3.1427, 1.2046),
+)
+
 
 def learning_rate(settings: LoopSettings, step: int, steps: int) -> float:
     """The rate of update `step`, counted from 1: up, level, then down towards 0."""
@@ -36,8 +44,9 @@ class Optimizer:
         if settings.optimizer == "rmsprop":
             self._rules.append(_RMSprop(others))
         else:
-            # Under Muon the gradients change fast, so Adam's memory of their size is kept short.
-            self._rules.append(_Adam(others, 0.98 if settings.optimizer == "muon" else 0.999))
+            # Under Muon the gradients change fast, so Adam's memory is kept short.
+            betas = (0.8, 0.98) if settings.optimizer == "muon" else (0.9, 0.999)
+            self._rules.append(_Adam(others, betas))
 
     @property
     def state(self) -> Tensors:
@@ -73,14 +82,14 @@ class _Rule(ABC):
 
 
 class _Adam(_Rule):
-    def __init__(self, weights: Tensors, beta2: float) -> None:
+    def __init__(self, weights: Tensors, betas: tuple[float, float]) -> None:
         super().__init__(weights)
-        self._beta2 = beta2
+        self._betas = betas
         self._means = self.slot_for_each_weight("mean")
         self._squares = self.slot_for_each_weight("square")
 
     def apply(self, gradients: Tensors, rate: Tensor, step: Tensor) -> None:
-        beta1, beta2, epsilon = (tf.constant(value) for value in (0.9, self._beta2, 1e-8))
+        beta1, beta2, epsilon = (tf.constant(value) for value in (*self._betas, 1e-8))
         beta1_power, beta2_power = beta1**step, beta2**step
         for name, weight in self.weights.items():
             tf.raw_ops.ResourceApplyAdam(
@@ -145,15 +154,16 @@ class _Muon(_Rule):
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:
-    """[count, short, long] with singular values near 1, by five Newton-Schulz steps."""
-    # A step is x <- (a + b g + c g^2) x, with g = x x'. Scaling x by the fourth root of c makes the
-    # polynomial monic, and Horner's form then leaves just two sums, on the small square matrices.
-    a, b, c = 3.4445, -4.7750, 2.0315
+    """[count, short, long] with singular values near 1, by Newton-Schulz steps."""
     norms = tf.sqrt(tf.reduce_sum(tf.square(matrices), axis=[1, 2], keepdims=True))
-    x = tf.cast(matrices * (c**0.25 / (norms + 1e-12)), fastest_precision())
+    x = tf.cast(matrices * (1 / (norms + 1e-12)), fastest_precision())
     identity = tf.eye(matrices.shape[1], dtype=x.dtype)
-    linear, constant = b / c**0.5 * identity, a * identity
-    for _ in range(5):
+    for number, (a, b, c) in enumerate(_NEWTON_SCHULZ):
         gram = tf.matmul(x, x, transpose_b=True)
-        x = tf.matmul(tf.matmul(gram, gram + linear) + constant, x)
-    return tf.cast(x, tf.float32) * c**-0.25
+        if number == 0:
+            # Turbo-Muon's scaling leaves singular values under 1 but near it, which saves a step.
+            scales = tf.math.rsqrt(tf.reduce_sum(tf.abs(gram), axis=2, keepdims=True) + 1e-12)
+            x *= scales
+            gram *= scales * tf.transpose(scales, [0, 2, 1])
+        x = tf.matmul(tf.matmul(gram, c * gram + b * identity) + a * identity, x)
+    return tf.cast(x, tf.float32)

@@ -60,7 +60,7 @@ def _step_terms(work: Workload, vocabulary: int, train: TransformerTrain) -> tup
     cross = 2 * width**2 * decoders  # for each side
     scores = encoders * source * work.source + decoders * target * (work.source + work.target)
     used = source * (encoders * layer + cross) + target * (decoders * layer + cross)
-    muon = 25 * width * ((encoders + decoders) * layer + 2 * cross)
+    muon = 20 * width * ((encoders + decoders) * layer + 2 * cross)
     products = 6 * (used + target * vocabulary * width + 2 * scores * width) + muon
     values = width * (2 * encoders * source + 3 * decoders * target)
     values += (target * vocabulary + train.heads * scores) / 20

@@ -55,8 +55,8 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
     def train(self, job: TrainJob[TransformerTokenize, TransformerTrain]) -> Trained:
         from textmill.models.seq2seq.encoding import read_pairs
         from textmill.models.seq2seq.train import train_network
-        from textmill.models.transformer.architecture import EMBEDDING, Architecture
-        from textmill.models.transformer.first_embedding import first_embedding
+        from textmill.models.transformer.architecture import Architecture
+        from textmill.models.transformer.first_weights import first_weights
         from textmill.models.transformer.network import Transformer
 
         settings, codec = job.settings, _codec(job.tokenizer, job.tokenize)
@@ -74,9 +74,11 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
             unknown_id=UNKNOWN,
         )
 
-        weights = architecture.initial_weights(settings.seed)
-        if not job.start:
-            weights[EMBEDDING] = first_embedding(read_pairs(job.ids, "train"), weights[EMBEDDING])
+        weights = (
+            job.start.weights()
+            if job.start
+            else first_weights(architecture, read_pairs(job.ids, "train"), settings.seed)
+        )
 
         def build() -> Transformer:
             return Transformer(

@@ -1,12 +1,14 @@
-"""An embedding to start from, counted from the training rows in about a second.
+"""Weights to start from: a rough word-for-word translator, counted from the rows in a second.
 
-Gradients would take a good part of a short training to find the same likenesses.
+Gradients would take a good part of a short training to find the same.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from textmill.models.transformer.architecture import EMBEDDING, Architecture
+from textmill.training.checkpoints import Arrays
 from textmill.training.pairs import Indices, Pairs, Rows
 
 Table = NDArray[np.float32]  # (vocabulary, width)
@@ -14,7 +16,24 @@ Table = NDArray[np.float32]  # (vocabulary, width)
 _MOST_MEETINGS = 20_000_000  # of a source's token with its target's, which bounds time and memory
 
 
-def first_embedding(pairs: Pairs, noise: Table) -> Table:
+def first_weights(architecture: Architecture, pairs: Pairs, seed: int) -> Arrays:
+    weights = architecture.initial_weights(seed)
+    weights[EMBEDDING] = _embedding(pairs, weights[EMBEDDING])
+    for name, matrix in weights.items():
+        if name.endswith("linear_0.weight"):
+            matrix *= 0.4  # so that the first updates outweigh the noise
+    # One table reads and scores, so with equal gains the decoder would foretell its own input.
+    signs = weights["decoder.layer_norm.gamma"]
+    signs[::2] = -1
+    # What the decoder attends to in the source goes straight to the scores.
+    width = architecture.width
+    for layer in architecture.layers("decoder"):
+        weights[f"{layer}.attention.linear_1.weight"][width:] = np.eye(width)
+        weights[f"{layer}.attention.linear_2.weight"][:] = np.diag(signs)
+    return weights
+
+
+def _embedding(pairs: Pairs, noise: Table) -> Table:
     """Tokens with like neighbours lie close, and a source's token lies near its translations."""
     meetings = int(pairs.source.lengths.astype(np.int64) @ pairs.target.lengths)
     rows = np.arange(0, len(pairs), 1 + meetings // _MOST_MEETINGS)
