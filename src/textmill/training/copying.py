@@ -9,8 +9,8 @@ from textmill.text.tokenizer import UNKNOWN
 from textmill.training.pairs import Indices, Pairs, Rows
 
 _STRETCH, _GAP, _FIRST_WINDOW = 12, 8, 8  # tokens
-_GROWING = 0.3  # of the progress
-_GAP_SHARE = 0.6  # of the rows, from then on
+_GROWING = 0.15  # of the progress
+_GAP_SHARE = 0.8  # of the rows, from then on
 
 
 def copying_pairs(pairs: Pairs, rows: Indices, progress: float, seed: tuple[int, int]) -> Pairs:

@@ -47,7 +47,7 @@ def suggested_settings(task: Task, profile: Profile) -> dict[str, Any]:
     target_tokens = min(_mean_tokens(target), target_limit)
     if task == "summarize":
         # A small network gains little from reading far past the start, and pays for every token.
-        source_limit = min(source_limit, int(_between(64, 7 * target_tokens, 384)))
+        source_limit = min(source_limit, int(_between(96, 7 * target_tokens, 384)))
     widest = max(min(_mean_tokens(source), source_limit), target_tokens)
 
     rows = max(profile.rows, 1)
@@ -58,8 +58,9 @@ def suggested_settings(task: Task, profile: Profile) -> dict[str, Any]:
     batch_tokens = _between(200, 800 * scale**0.35 * widest / target_tokens, 4000)
     # Most of a summary cannot be foretold, so more passes only memorize it. The fewer summaries
     # there are, the more the network must learn from the sources alone.
-    passes, copy_share = (25, 0.0) if task == "translate" else (9, min(0.65, 0.95 * scale**-0.5))
-    epochs = _between(1, passes * scale**-0.3 / (1 - copy_share), 40)
+    copy_share = 0.0 if task == "translate" else min(0.8, 1.2 * scale**-0.5)
+    passes = 25 * scale**-0.3 if task == "translate" else 6 * scale**-0.15
+    epochs = _between(1, passes / (1 - copy_share), 40)
     steps = epochs * max(1, rows * widest / batch_tokens)
 
     chosen = {
