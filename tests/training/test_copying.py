@@ -14,7 +14,7 @@ def test_a_target_is_a_stretch_of_a_window_that_grows_to_the_whole_source():
     sources = [[*range(10, 10 + length), END] for length in (0, 1, 5, 60)]
     pairs = Pairs(Rows.of(sources), random_pairs(4).target)
     longest = []
-    for progress in (0, 0.1, 0.299):
+    for progress in (0, 0.05, 0.1495):
         copying = copying_pairs(pairs, np.arange(4), progress, (1, 2))
         for row, source in enumerate(sources):
             *window, end = copying.source.row(row)

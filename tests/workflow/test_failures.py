@@ -4,9 +4,10 @@ import os
 import random
 import shutil
 import signal
+import sqlite3
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import psutil
@@ -108,6 +109,18 @@ def test_a_file_that_dvc_half_wrote_in_mid_flow_is_no_mistake_of_the_user(tmp_pa
     assert versions.stale_stages(project, "main")[0] == "tokenize"
 
 
+def test_a_failing_database_is_named_without_a_traceback(tmp_path):
+    project = Workspace.at(tmp_path / "project").init(news(200), "summarize", "lead")
+    project.textmill("runs")
+    database = project.root / "mlflow.db"
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("ALTER TABLE runs RENAME COLUMN status TO lost")
+    said = [project.textmill("runs", status=1).stderr]
+    database.write_text("no database " * 100)
+    said.append(project.textmill("runs", status=1).stderr)
+    assert all("mlflow.db failed" in text and "Traceback" not in text for text in said), said
+
+
 def test_training_outlives_its_tracking_server(tmp_path):
     port, database = free_port(), sqlite_uri(tmp_path / "server.db")
     uri = f"http://someone:hunter2@127.0.0.1:{port}"
@@ -163,6 +176,12 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+def fill(disk):
+    with suppress(OSError), (disk / "filler").open("ab", buffering=0) as filler:
+        while True:
+            filler.write(bytes(1 << 20))
+
+
 def test_on_a_full_disk_the_champion_still_answers(small_disk):
     project = Workspace.at(small_disk / "project").init(news(200), "summarize", "ranker")
     project.textmill("retrain")
@@ -172,16 +191,14 @@ def test_on_a_full_disk_the_champion_still_answers(small_disk):
     log = small_disk.parent / "retrain.log"
     process = project.start("textmill", "retrain", log=log)
     wait_until(lambda: "main: tokenize" in log.read_text())
-    with suppress(OSError), (small_disk / "filler").open("wb", buffering=0) as filler:
-        while process.poll() is None:
-            with suppress(OSError):
-                filler.write(bytes(1 << 20))
-                continue
-            time.sleep(0.01)
-    assert process.wait(timeout=300) == 1
+    while process.poll() is None:
+        fill(small_disk)
+        time.sleep(0.01)
+    assert process.returncode == 1, log.read_text()
     assert "Traceback" not in log.read_text()
     assert "is full" in log.read_text()
 
+    fill(small_disk)
     assert "is full" in project.textmill("retrain", status=1).stderr
     text, summary = news(1, start=902)[0]
     assert project.textmill("predict", "main", input=text).stdout.strip() == summary

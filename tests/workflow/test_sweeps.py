@@ -28,7 +28,8 @@ class TestAGrid:
     SWEEP = ("sweep", "--set", "model=lead,ranker", "--set", "data.max_characters=1000000,5")
 
     @pytest.fixture(scope="class")
-    def project(self, tmp_path_factory):
+    @classmethod
+    def project(cls, tmp_path_factory):
         root = tmp_path_factory.mktemp("grid") / "Übung, $(a b) @1"
         project = Workspace.at(root).init(news(200), "summarize", "lead", {"decode.sentences": 1})
         project.textmill("retrain")
@@ -37,8 +38,9 @@ class TestAGrid:
         return project
 
     @pytest.fixture(scope="class")
-    def trials(self, project):
-        return project.json(*self.SWEEP, "--jobs", 2)
+    @classmethod
+    def trials(cls, project):
+        return project.json(*cls.SWEEP, "--jobs", 2)
 
     def test_the_best_comes_first_and_a_failing_trial_ends_nothing(self, trials):
         assert [(t["values"]["model"], t["status"]) for t in trials] == [
@@ -113,7 +115,8 @@ class TestASearchThatIsKilled:
     SWEEP = ("sweep", "--set", "decode.length_penalty=0..2", "--trials", "2")
 
     @pytest.fixture(scope="class")
-    def project(self, tmp_path_factory):
+    @classmethod
+    def project(cls, tmp_path_factory):
         root = tmp_path_factory.mktemp("search") / "project"
         changes = {**TINY_TRANSFORMER, "train.epochs": 12}
         return Workspace.at(root).init(synthetic_pairs(400), changes=changes)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import getpass
+import logging
 import math
 import socket
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -45,9 +47,11 @@ class StoreFailed(OSError):
 
 @contextmanager
 def open_store(project: Project) -> Iterator[Store]:
+    # It prints the traceback of each database error before it raises the same.
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
     try:
         yield Store(project)
-    except (MlflowException, SQLAlchemyError) as error:
+    except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
         place = server_uri() or project.database
         reason = str(error).partition("\n")[0][:400]
         raise StoreFailed(without_credentials(f"MLflow at {place} failed: {reason}")) from None
