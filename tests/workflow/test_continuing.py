@@ -19,9 +19,8 @@ PAIRS = synthetic_pairs(1500)
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     changes = {**TINY_TRANSFORMER, "train.start_from": "champion", "gate.margin": 100}
-    return Workspace.at(tmp_path_factory.mktemp("on") / "project").init(
-        PAIRS[:1200], changes=changes
-    )
+    rows = PAIRS[:500]  # so few that the champion has plenty left to learn
+    return Workspace.at(tmp_path_factory.mktemp("on") / "project").init(rows, changes=changes)
 
 
 def seen(project, run):
@@ -39,7 +38,7 @@ def test_new_data_is_learned_from_the_champions_weights_and_tokenizer(project):
     assert project.json("retrain")[0]["verdict"] == "promoted"
     continued = read_history(project.artifacts().history)
     assert [epoch.epoch for epoch in continued] == [0, 1]
-    assert continued[0].val_loss < afresh[1].val_loss
+    assert continued[1].val_loss < continued[0].val_loss < afresh[1].val_loss
     assert digest(project.artifacts().tokenizer) == tokenizer
 
     first, second = project.runs()

@@ -122,8 +122,6 @@ class TestASearchThatIsKilled:
         return Workspace.at(root).init(synthetic_pairs(400), changes=changes)
 
     def test_ctrl_c_ends_it_at_once(self, project, tmp_path):
-        # A shell makes its background jobs, and so their children, ignore the signal.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         sweep = project.start("textmill", *self.SWEEP, log=tmp_path / "log")
         try:
             wait_until(lambda: list(project.root.glob(".textmill/sweeps/*/1/artifacts")), 900)
