@@ -75,7 +75,7 @@ class TransformerKind(Kind[TransformerTokenize, TransformerTrain, TransformerDec
         )
 
         weights = (
-            job.start.weights()
+            architecture.initial_weights(settings.seed)  # `train_network` puts the start's in
             if job.start
             else first_weights(architecture, read_pairs(job.ids, "train"), settings.seed)
         )
